@@ -5,7 +5,7 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-.PHONY: install demo test lint bench pins messages
+.PHONY: install demo test test-slow lint bench pins messages
 
 install: .venv/installed
 
@@ -23,6 +23,9 @@ demo: install
 
 test: install
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+test-slow: install
+	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 lint: install
 	$(BIN)/ruff check

@@ -25,7 +25,7 @@ def report(found: Diagnosis) -> Document:
     sections = [Section("Red flags", flags or ["None reported."])]
     confirmed = [headache.confirmed for headache in found.headaches if headache.confirmed]
     for case, rules in zip(confirmed, classify([case.answers for case in confirmed]), strict=True):
-        author = case.confirmed_by.label if case.confirmed_by else "the clinic"
+        author = case.confirmed_by or "the clinic"
         lines = [
             gist(case.answers),
             *(f"Together with {code} {DIAGNOSES[code].name}." for code in case.also),

@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.db import models
 
 from diary.models import Clinic, Patient
@@ -20,7 +19,7 @@ class Case(models.Model):
     code = models.CharField(max_length=10)
     also = models.JSONField(default=list)  # Codes that accompany it.
     comment = models.TextField(blank=True)
-    confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    confirmed_by = models.CharField(max_length=254, blank=True)  # Their name at the time.
     confirmed_on = models.DateField(null=True)
     state = models.CharField(max_length=20, choices=State, default=State.PENDING)
 

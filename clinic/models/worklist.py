@@ -54,7 +54,7 @@ class Alert(models.Model):
 
 class Note(models.Model):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="notes")
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT)
+    author = models.CharField(max_length=254)  # A name, so that it can travel with the record.
     date = models.DateField()
     about = models.CharField(max_length=60, blank=True)  # For a note left on the worklist.
     text = models.TextField(blank=True)

@@ -108,7 +108,7 @@ class Diagnosis:
         """Made on this page, rather than imported."""
         keys = [Case.key_for(self.patient, n + 1) for n in range(MAX_HEADACHES)]
         rows = self.patient.cases.filter(key__in=keys)
-        return list(rows.select_related("confirmed_by").order_by("key"))
+        return list(rows.order_by("key"))
 
     @cached_property
     def confirmed(self) -> dict[int, Case]:

@@ -66,7 +66,7 @@ def handle(alert: Alert, state: str, actor: Any, note: str = "", snooze_days: in
 
 @transaction.atomic
 def add_note(patient: Patient, actor: Any, text: str, about: str = "") -> None:
-    patient.notes.create(author=actor, date=patient.today(), text=text, about=about)
+    patient.notes.create(author=actor.label, date=patient.today(), text=text, about=about)
     audit.log("note.write", patient, actor, about=about)
 
 

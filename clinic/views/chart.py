@@ -55,7 +55,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         events=events,
         calendar=presenters.calendar(review),
         attacks=presenters.attacks(patient, _attacks(patient)[:RECENT_ATTACKS]),
-        notes=patient.notes.select_related("author").order_by("-pk"),
+        notes=patient.notes.order_by("-pk"),
         timeline_chart=diary.timeline(periods, events),
         hit6_chart=diary.hit6(review.hit6_scores),
         risk_chart=models.risk(review.forecast),

@@ -32,9 +32,7 @@ def library(request: HttpRequest, member: Membership) -> HttpResponse:
         else Case.State.PENDING
     )
     counts = dict(rows.values_list("state").annotate(Count("pk")))
-    shown = one_page(
-        request, rows.filter(state=state).select_related("patient", "confirmed_by").order_by("-pk")
-    )
+    shown = one_page(request, rows.filter(state=state).select_related("patient").order_by("-pk"))
     states = [(value, name, counts.get(value, 0)) for value, name in Case.State.choices]
     return page(
         request,

@@ -1,18 +1,15 @@
-"""Runs due jobs under a lease, which lapses if the worker dies so that another takes over."""
+"""Runs each clinic's recurring jobs when they are due, and backs off when they fail."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
 
-from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
 from diary.models import Clinic, Job
+from diary.services import leases
 
-LEASE = timedelta(seconds=30)
 INTERVAL = timedelta(days=1)
 FIRST_RETRY = timedelta(minutes=1)
 
@@ -33,9 +30,10 @@ def report(job: Job, progress: str) -> None:
 
 
 def run_due(work: Callable[[Job], object]) -> None:
-    while job := _claim():
+    jobs = Job.objects.select_related("clinic").order_by("due_at", "pk")
+    while job := leases.claim(jobs.filter(due_at__lte=timezone.now())):
         try:
-            with _renewing_lease(job):
+            with leases.renewing(job):
                 run(job, work)
         except Exception as error:
             logger.exception("The %s job of clinic %s failed.", job.kind, job.clinic.slug)
@@ -58,30 +56,3 @@ def run(job: Job, work: Callable[[Job], object]) -> str:
 def _reschedule(job: Job, delay: timedelta) -> None:
     # A request that came in meanwhile has moved `due_at`, and stands.
     Job.objects.filter(pk=job.pk, due_at=job.due_at).update(due_at=timezone.now() + delay)
-
-
-def _claim() -> Job | None:
-    now = timezone.now()
-    free = Job.objects.filter(due_at__lte=now, leased_until__lte=now)
-    for job in free.select_related("clinic").order_by("due_at", "pk"):
-        if free.filter(pk=job.pk).update(leased_until=now + LEASE):
-            return job
-    return None
-
-
-@contextmanager
-def _renewing_lease(job: Job) -> Iterator[None]:
-    done = threading.Event()
-
-    def renew() -> None:
-        while not done.wait(LEASE.total_seconds() / 3):
-            Job.objects.filter(pk=job.pk).update(leased_until=timezone.now() + LEASE)
-            connection.close()
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()

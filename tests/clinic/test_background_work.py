@@ -5,7 +5,7 @@ import pytest
 from clinic.services import flags, scoring, training
 from diary.models import Job
 from diary.selectors import summary
-from diary.services import jobs
+from diary.services import jobs, leases
 from tests.helpers import exported, log_days, make_clinic, make_patient, make_staff
 from tests.servers import free_port
 
@@ -89,7 +89,7 @@ def test_a_dead_workers_job_is_taken_over_when_its_lease_ends(clinic, clock):
     ran = []
     jobs.run_due(ran.append)
     assert ran == []
-    clock.shift(jobs.LEASE)
+    clock.shift(leases.LEASE)
     jobs.run_due(ran.append)
     assert len(ran) == 1
 

@@ -1,0 +1,41 @@
+"""The public address, and what follows from it."""
+
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONE, SELF, UNSAFE_INLINE
+
+from deploy import environment
+
+env = environ.Env()
+
+PUBLIC_URL = (environment.url("CEPHALOG_URL", "https", "http") or "http://127.0.0.1:8000").rstrip(
+    "/"
+)
+public = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", public.hostname]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+DEFAULT_FROM_EMAIL = env("CEPHALOG_FROM_EMAIL", default="") or f"cephalog@{public.hostname}"
+if public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "style-src": [SELF, UNSAFE_INLINE],  # Plotly injects a style element.
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+PUSH_SERVICES = [
+    r"https://fcm\.googleapis\.com/",
+    r"https://updates\.push\.services\.mozilla\.com/",
+    r"https://[a-z0-9-]+\.push\.apple\.com/",
+    r"https://[a-z0-9-]+\.notify\.windows\.com/",
+]

@@ -1,0 +1,71 @@
+"""Apps, middleware, templates, static files and languages."""
+
+from importlib.metadata import distribution
+from pathlib import Path
+
+INSTALLED_APPS = [
+    "deploy",
+    "clinic",
+    "diary",
+    "allauth",
+    "allauth.account",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.gzip.GZipMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "deploy.middleware.no_store",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+ROOT_URLCONF = "deploy.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+# Static files are served from the installed packages, so there is no build step.
+
+plotly = distribution("plotly")
+PLOTLY_FOLDER = f"plotly-{plotly.version}"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [(PLOTLY_FOLDER, str(plotly.locate_file("plotly/package_data")))]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/plotly-"
+
+# Language and time
+
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en"
+translations = (Path(__file__).parents[2] / "diary" / "locale").glob("*/LC_MESSAGES")
+LANGUAGES = [
+    (code, code)
+    for code in ["en", *(path.parent.name.lower().replace("_", "-") for path in translations)]
+]
