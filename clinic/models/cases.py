@@ -1,9 +1,9 @@
 from django.db import models
 
-from diary.models import Clinic, Patient
+from diary.models import Clinic, Importable, Patient
 
 
-class Case(models.Model):
+class Case(Importable):
     """One kind of headache with a clinician's diagnosis: a training label, and a library case."""
 
     class State(models.TextChoices):

@@ -1,9 +1,9 @@
 from django.db import models
 
-from diary.models import Clinic, Patient
+from diary.models import Clinic, Importable, Patient
 
 
-class BaselineRecord(models.Model):
+class BaselineRecord(Importable):
     """What staff typed of `diary.rules.predictors`. It counts for injections from its date on."""
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="baseline_records")

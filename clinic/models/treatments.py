@@ -1,9 +1,9 @@
 from django.db import models
 
-from diary.models import Patient
+from diary.models import Importable, Patient
 
 
-class Injection(models.Model):
+class Injection(Importable):
     """One BoNT-A treatment, which starts a cycle."""
 
     class AdverseEffects(models.IntegerChoices):
@@ -24,7 +24,7 @@ class Injection(models.Model):
         constraints = [models.UniqueConstraint(fields=["patient", "date"], name="one_injection")]
 
 
-class Baseline(models.Model):
+class Baseline(Importable):
     """The 28 days before a course of injections, frozen so that edits cannot move a response."""
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="baselines")

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from diary.models import Patient, RedFlag
+from diary.models import Importable, Patient, RedFlag
 from diary.rules.worklist import Reason
 
 REASONS = {
@@ -52,7 +52,7 @@ class Alert(models.Model):
         indexes = [models.Index(fields=["holds", "state"], name="alert_by_state")]
 
 
-class Note(models.Model):
+class Note(Importable):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="notes")
     author = models.CharField(max_length=254)  # A name, so that it can travel with the record.
     date = models.DateField()

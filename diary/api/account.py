@@ -15,9 +15,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from diary import access
-from diary.api import fields, responses
+from diary.api import responses
 from diary.api.base import PatientView, validated
 from diary.models import Patient
+from diary.serializers import fields
 from diary.services import accounts, push, reminders
 
 

@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from diary.api.base import PatientView, Period, validated
-from diary.api.entry_serializers import EntrySerializer
 from diary.models import CheckIn, Entry
 from diary.selectors import record as read
+from diary.serializers.entries import EntrySerializer
 from diary.services import record
 
 
@@ -74,7 +74,7 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
 
     def _locked(self, key: str) -> Entry | None:
         record.lock(self.patient)
-        return self.model.objects.filter(patient=self.patient, key=key).first()
+        return next(record.stored(self.patient, self.model, [key]), None)
 
     def _live(self, key: str) -> Entry:
         entry = self.model.objects.filter(

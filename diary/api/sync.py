@@ -10,12 +10,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from diary.api import fields, responses
+from diary.api import responses
 from diary.api.base import PatientView, validated
-from diary.api.entry_serializers import SERIALIZERS
 from diary.models import ENTRY_MODELS, Patient
 from diary.rules.limits import CLOCK_TOLERANCE
 from diary.selectors import record as read
+from diary.serializers import fields
+from diary.serializers.entries import SERIALIZERS
 from diary.services import record, reminders
 
 MAX_CHANGES = 500

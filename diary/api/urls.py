@@ -8,8 +8,8 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from diary.api import account, patients
 from diary.api.entries import EntryViewSet
-from diary.api.entry_serializers import SERIALIZERS
 from diary.api.sync import SyncView
+from diary.serializers.entries import SERIALIZERS
 
 COLLECTIONS = {
     "attacks": "attack",

@@ -13,6 +13,7 @@ from diary.models.entries import (
     Questionnaire,
     RedFlag,
 )
+from diary.models.imports import Import, Importable, ImportedPatient, UploadPart
 from diary.models.operations import AuditEvent, Job
 
 __all__ = [
@@ -27,6 +28,9 @@ __all__ = [
     "Dose",
     "Entry",
     "Forecast",
+    "Import",
+    "Importable",
+    "ImportedPatient",
     "Intake",
     "Invitation",
     "Job",
@@ -36,6 +40,7 @@ __all__ = [
     "PushSubscription",
     "Questionnaire",
     "RedFlag",
+    "UploadPart",
     "User",
     "Wording",
 ]

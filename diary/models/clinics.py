@@ -1,7 +1,9 @@
 """Clinics and their patients."""
 
+import json
 from dataclasses import replace
 from datetime import date, datetime, time
+from hashlib import sha256
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -60,7 +62,9 @@ class Wording(models.Model):
 
     @property
     def key(self) -> str:
-        return f"licensed-{self.pk}"
+        """From the text, so that it means the same wherever a record is taken."""
+        text = json.dumps([self.instrument, self.introduction, self.prompts, self.options])
+        return f"licensed-{sha256(text.encode()).hexdigest()[:12]}"
 
 
 class Patient(models.Model):
@@ -108,6 +112,7 @@ class Patient(models.Model):
     reminded_on = models.DateField(null=True)
 
     revision = models.BigIntegerField(default=0)  # Raised by every write.
+    purged_revision = models.BigIntegerField(default=0)  # When entries last went without trace.
     rescore_at = models.DateTimeField(default=clock.now, db_index=True)
     review_at = models.DateTimeField(default=clock.now, db_index=True)  # For the worklist.
 

@@ -10,6 +10,7 @@ from django.db import models
 from diary.models import choices
 from diary.models.clinics import Patient
 from diary.models.fields import MomentField
+from diary.models.imports import Importable
 from diary.rules import days, drugs, spans
 from diary.rules.questionnaires import INSTRUMENTS
 
@@ -20,7 +21,7 @@ def between(lowest: int, highest: int) -> list[Any]:
     return [MinValueValidator(lowest), MaxValueValidator(highest)]
 
 
-class Entry(models.Model):
+class Entry(Importable):
     kind: ClassVar[str]
     objects: ClassVar[models.Manager[Any]]
 
@@ -47,7 +48,7 @@ class Entry(models.Model):
     @classmethod
     @cache
     def shown_fields(cls) -> list[str]:
-        hidden = ("id", "patient", "key", "field_versions", "revision")
+        hidden = ("id", "patient", "key", "field_versions", "revision", "import_id")
         return [f.name for f in cls._meta.fields if f.name not in hidden]
 
     def written(self) -> dict[str, Any]:
@@ -85,6 +86,12 @@ class Attack(Entry):
     aura_length = models.CharField(max_length=20, choices=choices.AuraLength, blank=True)
     effect = models.CharField(max_length=10, choices=choices.Effect, blank=True)
     notes = models.CharField(max_length=5000, blank=True)
+
+    class Meta(Entry.Meta):
+        indexes = [
+            *Entry.Meta.indexes,
+            models.Index(fields=["patient", "last_date"], name="attack_by_last_date"),
+        ]
 
     def derive(self) -> None:
         self.date = self.start.date()

@@ -3,17 +3,18 @@
 from datetime import date
 from typing import Any
 
+from diary import sql
 from diary.models import ENTRY_MODELS, Day, Entry, Patient
 from diary.selectors.questionnaires import wording_note
 
 Row = dict[str, Any]
 
-DAY_FIELDS = [field.name for field in Day._meta.fields if field.name not in ("id", "patient")]
+DAY_FIELDS = tuple(name for name in sql.columns(Day) if name != "patient_id")
 
 
 def days(patient: Patient, first: date = date.min, last: date = date.max) -> list[Row]:
-    rows = patient.days.filter(date__range=(first, last)).order_by("date")
-    return list(rows.values(*DAY_FIELDS))
+    where = "patient_id = %s AND date BETWEEN %s AND %s ORDER BY date"
+    return sql.dicts(Day, DAY_FIELDS, where, patient.pk, first, last)
 
 
 def entries(patient: Patient, model: type[Entry], **filters: Any) -> list[Row]:

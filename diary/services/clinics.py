@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from diary import search
 from diary.models import Clinic, Job, Patient, Wording
-from diary.services import audit, jobs, record
+from diary.services import audit, days, jobs, record
 
 
 @transaction.atomic
@@ -29,7 +29,7 @@ def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
     if "migraine_rule" in earlier:
         for patient in clinic.patients.all():
             record.lock(patient)
-            record.rebuild_days(patient)
+            days.rebuild(patient)
             record.mark_changed(patient)
 
 

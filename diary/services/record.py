@@ -1,20 +1,21 @@
 """The one way into a patient's record: for the phone, the API, imports and the demo."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 from uuid import UUID, uuid5
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 from django.utils import timezone
 
-from diary.models import Attack, CheckIn, Day, Dose, Entry, Intake, Patient, RedFlag
-from diary.rules import days
+from diary import sql
+from diary.models import ENTRY_MODELS, Entry, Intake, Patient, RedFlag
 from diary.rules.intake.flags import in_intake
 from diary.rules.merge import merge
-from diary.services import audit
+from diary.services import audit, days
+
+KEYS_A_QUERY = 500
 
 
 @dataclass
@@ -35,11 +36,11 @@ class Outcome:
     conflicts: dict[str, Any] = field(default_factory=dict)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> list[Outcome]:
     """Merges changes into the record, and rebuilds the days that they touch."""
     lock(patient)
-    entries = _stored(patient, changes)
+    entries = _targets(patient, changes)
     outcomes: list[Outcome] = []
     dates: list[date] = []
     history = []
@@ -47,7 +48,7 @@ def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> lis
         entry = entries.get((change.model, change.key))
         created = entry is None
         if entry is None:
-            entry = change.model(patient=patient, key=change.key, **change.data)
+            entry = change.model(patient_id=patient.pk, key=change.key, **change.data)
             entries[change.model, change.key] = entry
         else:
             dates += entry.dates_counted()
@@ -59,16 +60,31 @@ def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> lis
             history.append({"kind": entry.kind, "id": entry.key, **replaced})
 
     saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}
-    if saved:
-        mark_changed(patient)
-        _store(list(saved.values()), patient.revision)
-        if dates:
-            rebuild_days(patient, min(dates), max(dates))
+    for entry in saved.values():
+        entry.import_id = None
+    _store(patient, list(saved.values()), dates, actor)
     if saved or history:
         audit.log("record.write", patient, actor, entries=len(saved), history=history)
-    if flags := _flags_from_intakes(patient, saved.values()):
-        apply(patient, flags, actor)
     return outcomes
+
+
+@transaction.atomic(savepoint=False)
+def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: Any) -> None:
+    """The caller holds the lock, and has left out whatever is already stored."""
+    for entry in entries:
+        entry.import_id, entry.version = import_id, 1
+    _store(patient, entries, [day for entry in entries for day in entry.dates_counted()], actor)
+
+
+@transaction.atomic(savepoint=False)
+def purge_imported(patient: Patient, import_id: int) -> None:
+    """Leaves no deleted rows, which would still reach devices: the file may be someone else's."""
+    lock(patient)
+    for model in ENTRY_MODELS.values():
+        model.objects.filter(patient=patient, import_id=import_id).delete()
+    mark_changed(patient)
+    Patient.objects.filter(pk=patient.pk).update(purged_revision=patient.revision)
+    days.rebuild(patient)
 
 
 def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> Entry:
@@ -78,47 +94,46 @@ def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None
     return apply(patient, [change], actor)[0].entry
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def put(patient: Patient, model: type[Entry], key: str, data: dict[str, Any], actor: Any) -> Entry:
     """Edits the entry with this key. If there is none, or it was deleted, it starts afresh."""
     lock(patient)
-    stored = model.objects.filter(patient=patient, key=key).first()
+    entry = next(stored(patient, model, [key]), None)
     new = model(key=key, entered_at=patient.now().replace(microsecond=0))
-    if stored is None:
+    if entry is None:
         data = {"entered_at": new.entered_at} | data
-    elif stored.deleted:
+    elif entry.deleted:
         data = new.written() | data
-    return edit(patient, stored or new, data, actor)
+    return edit(patient, entry or new, data, actor)
 
 
 def lock(patient: Patient) -> None:
     """Makes writes to one record take turns, until the transaction ends."""
-    rows = Patient.objects.select_for_update(no_key=True).filter(pk=patient.pk)
-    patient.revision = rows.values_list("revision", flat=True).get()
+    locking = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
+    found = sql.select(Patient, ("revision", "purged_revision"), f"id = %s{locking}", patient.pk)
+    if not found:
+        raise Patient.DoesNotExist
+    patient.revision, patient.purged_revision = found[0]
 
 
 def mark_changed(patient: Patient) -> None:
     """Tells devices that there is more to fetch, and the worker that the risk is stale."""
     patient.revision += 1
-    Patient.objects.filter(pk=patient.pk).update(
-        revision=F("revision") + 1, rescore_at=timezone.now(), review_at=timezone.now()
+    now = timezone.now()
+    sql.execute(
+        "UPDATE diary_patient SET revision = revision + 1, rescore_at = %s, review_at = %s "
+        "WHERE id = %s",
+        *(now, now, patient.pk),
     )
 
 
-def rebuild_days(patient: Patient, first: date = date.min, last: date = date.max) -> None:
-    live = {"patient": patient, "deleted": False, "date__lte": last}
-    derived = days.derive(
-        list(Attack.objects.filter(**live, last_date__gte=first)),
-        Dose.objects.filter(**live, date__gte=first),
-        CheckIn.objects.filter(**live, date__gte=first),
-        days.MigraineRule(patient.clinic.migraine_rule),
-    )
-    Day.objects.filter(patient=patient, date__range=(first, last)).delete()
-    Day.objects.bulk_create(
-        Day(patient=patient, date=day, **fields)
-        for day, fields in derived.items()
-        if first <= day <= last
-    )
+def stored(patient: Patient, model: type[Entry], keys: Sequence[str]) -> Iterator[Entry]:
+    names = tuple(field.attname for field in model._meta.fields)
+    for start in range(0, len(keys), KEYS_A_QUERY):
+        some = keys[start : start + KEYS_A_QUERY]
+        where = f"patient_id = %s AND key IN ({sql.marks(some)})"
+        for row in sql.select(model, names, where, patient.pk, *some):
+            yield model.from_db("default", names, row)
 
 
 def _flags_from_intakes(patient: Patient, entries: Iterable[Entry]) -> list[Change]:
@@ -130,21 +145,21 @@ def _flags_from_intakes(patient: Patient, entries: Iterable[Entry]) -> list[Chan
         for flag in in_intake(entry.answers, entry.finished)
         if flag.sign
     }
-    known = RedFlag.objects.filter(patient=patient, key__in=signs).values_list("key", flat=True)
+    if not signs:
+        return []
+    known = {flag.key for flag in stored(patient, RedFlag, list(signs))}
     now = patient.now().replace(microsecond=0)
     return [
         Change(RedFlag, key, {"at": now, "sign": signs[key], "entered_at": now})
-        for key in signs.keys() - set(known)
+        for key in signs.keys() - known
     ]
 
 
-def _stored(patient: Patient, changes: Sequence[Change]) -> dict[tuple[type[Entry], str], Entry]:
+def _targets(patient: Patient, changes: Sequence[Change]) -> dict[tuple[type[Entry], str], Entry]:
     return {
         (model, entry.key): entry
         for model in {change.model for change in changes}
-        for entry in model.objects.filter(
-            patient=patient, key__in=[change.key for change in changes if change.model is model]
-        )
+        for entry in stored(patient, model, [c.key for c in changes if c.model is model])
     }
 
 
@@ -174,14 +189,16 @@ def _merge(change: Change, outcome: Outcome) -> dict[str, Any]:
     return {reason: values for reason, values in lost.items() if values}
 
 
-def _store(entries: list[Entry], revision: int) -> None:
+def _store(patient: Patient, entries: list[Entry], dates: list[date], actor: Any) -> None:
+    if not entries:
+        return
+    mark_changed(patient)
     for entry in entries:
-        entry.revision = revision
-        entry.pk = None  # New and old rows go in one statement, matched on their key.
+        entry.revision = patient.revision
     for model in {type(entry) for entry in entries}:
-        model.objects.bulk_create(
-            [entry for entry in entries if type(entry) is model],
-            update_conflicts=True,
-            unique_fields=["patient", "key"],
-            update_fields=[*model.shown_fields(), "field_versions", "revision"],
-        )
+        rows = (vars(entry) for entry in entries if type(entry) is model)
+        sql.upsert(model, rows, unique=("patient_id", "key"))
+    if dates:
+        days.rebuild(patient, min(dates), max(dates))
+    if flags := _flags_from_intakes(patient, entries):
+        apply(patient, flags, actor)

@@ -7,7 +7,6 @@ from django.db import models
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from diary.api import fields
 from diary.models import (
     Attack,
     CheckIn,
@@ -28,6 +27,7 @@ from diary.rules.questionnaires import INSTRUMENTS
 from diary.rules.questionnaires.instrument import OVER_TOTAL
 from diary.rules.red_flags import EMERGENCY_SIGNS
 from diary.selectors import questionnaires
+from diary.serializers import fields
 
 
 def meta(entry_model: type[Entry], *extra: str) -> Any:

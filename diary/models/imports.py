@@ -1,0 +1,56 @@
+"""Files that people bring in."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from diary.models.clinics import Clinic, Patient
+
+
+class Import(models.Model):
+    """One file, from its upload to its undoing."""
+
+    class State(models.TextChoices):
+        READING = "reading"
+        PREVIEW = "preview"
+        STORING = "storing"
+        DONE = "done"
+
+    clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="imports")
+    patient = models.ForeignKey(Patient, models.CASCADE, null=True)  # For one person's file.
+    actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    by_patient = models.BooleanField(default=False)
+    name = models.CharField(max_length=200)
+    created_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
+    leased_until = models.DateTimeField(default=timezone.now)
+    progress = models.SmallIntegerField(default=0)  # Per cent.
+    answers = models.JSONField(default=dict)  # Fields of `importers.contents.Answers`.
+    preview = models.JSONField(default=dict)  # Quotes the file, so it goes when the file does.
+    stored = models.JSONField(default=dict)  # Counts.
+
+
+class ImportedPatient(models.Model):
+    """What an import did to one patient, apart from the rows that carry its number."""
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="patients")
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="+")
+    created = models.BooleanField()
+    filled = models.JSONField()  # Details that were blank, with the text of what they became.
+
+
+class UploadPart(models.Model):
+    """A piece of a file that is waiting. It is here so that workers need no shared disk."""
+
+    in_backups = False  # A file holds more than is ever stored, such as locations.
+
+    source = models.ForeignKey(Import, models.CASCADE, related_name="parts")
+    data = models.BinaryField()
+
+
+class Importable(models.Model):
+    # Cleared by any edit, so that undoing an import never takes someone's own work with it.
+    import_id = models.BigIntegerField(null=True, editable=False)
+
+    class Meta:
+        abstract = True

@@ -1,0 +1,1 @@
+"""What a valid entry is, whether it comes through the API or in a file."""
