@@ -52,7 +52,7 @@ def _failed_preventives(diary: Diary) -> None:
     ]
 
 
-def _toxin(diary: Diary, first_ago: int, share_by_day: Callable[[int], float]) -> None:
+def on_toxin(diary: Diary, first_ago: int, share_by_day: Callable[[int], float]) -> None:
     _failed_preventives(diary)
     _headaches(
         diary, lambda ago: 0.72 if ago > first_ago else share_by_day((first_ago - ago) % CYCLE)
@@ -119,20 +119,20 @@ def hit6_rise(diary: Diary) -> None:
 
 
 def twelve_week_review(diary: Diary) -> None:
-    _toxin(diary, 2 * CYCLE, lambda day: 0.5 if day < 10 else 0.16 if day < 63 else 0.45)
+    on_toxin(diary, 2 * CYCLE, lambda day: 0.5 if day < 10 else 0.16 if day < 63 else 0.45)
 
 
 def toxin_failure(diary: Diary) -> None:
-    _toxin(diary, 2 * CYCLE + 30, lambda day: 0.68)
+    on_toxin(diary, 2 * CYCLE + 30, lambda day: 0.68)
 
 
 def authorisation_ending(diary: Diary) -> None:
-    _toxin(diary, 2 * CYCLE + 35, lambda day: 0.25)
+    on_toxin(diary, 2 * CYCLE + 35, lambda day: 0.25)
     _set(diary, authorised_until=_ago(diary, -18))
 
 
 def relapse(diary: Diary) -> None:
-    _toxin(diary, CYCLE + 50, lambda day: 0.2)
+    on_toxin(diary, CYCLE + 50, lambda day: 0.2)
     _headaches(diary, lambda ago: 0.2 if 28 < ago <= CYCLE + 50 else 0.72)
 
 
@@ -149,16 +149,18 @@ def first_visit(diary: Diary) -> None:
         "months": 120,
     }
     hopes = {"tried": "Three different daily tablets.", "hopes": "To stop missing work."}
-    _intake(diary, cases.intake(chronic, drugs=["triptan"], triptan_days=7, drug_days=7, **hopes))
+    send_intake(
+        diary, cases.intake(chronic, drugs=["triptan"], triptan_days=7, drug_days=7, **hopes)
+    )
 
 
 def between_two_diagnoses(diary: Diary) -> None:
     _headaches(diary, lambda ago: 0.1)
     mild = cases.MIGRAINE | {"symptoms": [], "intensity": 3, "days": 2, "minutes": 2880}
-    _intake(diary, cases.intake(mild, changes=["strain"]))
+    send_intake(diary, cases.intake(mild, changes=["strain"]))
 
 
-def _intake(diary: Diary, answers: dict[str, Any]) -> None:
+def send_intake(diary: Diary, answers: dict[str, Any]) -> None:
     patient = diary.patient
     answers["person"] |= {
         "sex": patient.sex,
