@@ -6,11 +6,22 @@ import sys
 
 from django.core.management import execute_from_command_line
 
+from deploy import environment
+
+# Processes that run apart share no folder, so they cannot fall back on one.
+SHARED = ["DATABASE_URL", "CEPHALOG_SECRET_KEY"]
+NEEDS = {"web": SHARED, "worker": [*SHARED, "REDIS_URL"], "scheduler": [*SHARED, "REDIS_URL"]}
+
 
 def main() -> None:
+    command = sys.argv[1] if sys.argv[1:] else ""
     # The demo's sign-in buttons exist only in its own settings, so `serve` cannot expose them.
-    is_demo = sys.argv[1:2] == ["demo"]
+    is_demo = command == "demo"
     os.environ["DJANGO_SETTINGS_MODULE"] = "deploy.demo.settings" if is_demo else "deploy.settings"
+    if command in NEEDS and not {"-h", "--help"} & set(sys.argv):
+        environment.require(command, NEEDS[command])
+    if command in (*NEEDS, "serve") and not os.environ.get("CEPHALOG_LOG_FORMAT"):
+        os.environ["CEPHALOG_LOG_FORMAT"] = "json"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Exports are UTF-8 under cron's locale too.
     execute_from_command_line()

@@ -1,4 +1,4 @@
-"""Runs the web server and the worker side by side, and stops them together."""
+"""The web server as a process of its own, or side by side with a worker and stopped together."""
 
 import logging
 import multiprocessing
@@ -13,7 +13,9 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 import django
+from django.conf import settings
 from django.core.management import CommandError
+from django.utils.module_loading import import_string
 
 logger = logging.getLogger(__name__)
 
@@ -30,19 +32,44 @@ def check_port(host: str, port: int) -> None:
         ) from error
 
 
-def run(host: str, port: int, on_ready: Callable[[], None]) -> None:
+def run_web(host: str, port: int, workers: int = 1) -> None:
+    from granian import Granian
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+
+    _end_with_parent(signal.SIGTERM)
+    Granian(
+        "deploy.wsgi.application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=workers,
+        blocking_threads=4,
+        respawn_failed_workers=True,
+        respawn_interval=0.5,
+        workers_kill_timeout=3,
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    ).serve(target_loader=_load_application)
+
+
+def run_all(host: str, port: int, on_ready: Callable[[], None]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    web, worker = _start(_web, host, port), _start(_worker)
+    web, worker = _start(run_web, host, port), _start(_worker)
     try:
-        while web.is_alive() and not _answers(host, port):
+        while not _answers(host, port):
+            if not web.is_alive():
+                raise CommandError("The web server did not start.")
             time.sleep(0.05)
-        if web.is_alive():
-            on_ready()
-        while web.sentinel not in wait([web.sentinel, worker.sentinel]):
-            logger.error("The worker stopped, and is being started again.")
+        on_ready()
+        while stopped := wait([web.sentinel, worker.sentinel]):
             time.sleep(1)
-            worker = _start(_worker)
-        raise CommandError("The web server stopped.")
+            if web.sentinel in stopped:
+                logger.error("The web server stopped, and is being started again.")
+                web = _start(run_web, host, port)
+            if worker.sentinel in stopped:
+                logger.error("The worker stopped, and is being started again.")
+                worker = _start(_worker)
     except KeyboardInterrupt:
         pass
     finally:
@@ -67,32 +94,17 @@ def _answers(host: str, port: int) -> bool:
 
 
 def _end_with_parent(how: signal.Signals) -> None:
-    parent = multiprocessing.parent_process()
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), how)
 
-    def watch() -> None:
-        if parent:
-            parent.join()
-            os.kill(os.getpid(), how)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=[parent], daemon=True).start()
 
 
-def _web(host: str, port: int) -> None:
-    from granian import Granian
-    from granian.constants import Interfaces
-    from granian.log import LogLevels
-
-    _end_with_parent(signal.SIGTERM)
-    Granian(
-        "deploy.wsgi:application",
-        address=host,
-        port=port,
-        interface=Interfaces.WSGI,
-        blocking_threads=4,
-        respawn_failed_workers=True,
-        workers_kill_timeout=3,
-        log_level=LogLevels.error,
-    ).serve()
+def _load_application(path: str) -> Any:
+    _end_with_parent(signal.SIGKILL)  # An orphan would keep the port from its successor.
+    return import_string(path)
 
 
 def _worker() -> None:
@@ -100,6 +112,8 @@ def _worker() -> None:
     _end_with_parent(signal.SIGKILL)
     django.setup()
 
-    from tasks import worker
+    from tasks import app, scheduler, worker
 
-    worker.run()
+    # In one process, as the in-memory broker needs.
+    threading.Thread(target=scheduler.run, daemon=True).start()
+    worker.run(app.QUEUES)

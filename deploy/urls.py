@@ -4,6 +4,8 @@ from django.urls import include, path, reverse
 
 from diary import access
 
+handler500 = "deploy.health.server_error"
+
 
 def home(request: HttpRequest) -> HttpResponse:
     if access.is_patient(request.user):

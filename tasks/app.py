@@ -1,20 +1,41 @@
+from typing import NamedTuple
+
 from celery import Celery
 from django.conf import settings
 
-# Seconds between runs of each sweep.
-SCHEDULE = {"score": 1, "review": 1, "train": 2, "notify": 2, "remind": 30}
 
-app = Celery("cephalog", broker=settings.BROKER_URL, include=["tasks.sweeps"])
+class Sweep(NamedTuple):
+    work: str  # A function's path, so that the scheduler need not load the ML stack.
+    seconds: int  # Between runs.
+    queue: str
+
+
+SWEEPS = {
+    "score": Sweep("clinic.services.scoring.score_due", 1, "scoring"),
+    "review": Sweep("clinic.services.worklist.review_due", 1, "scoring"),
+    "notify": Sweep("clinic.services.flags.email_staff", 2, "scoring"),
+    "remind": Sweep("diary.services.reminders.send_due", 5, "scoring"),
+    "train": Sweep("clinic.services.training.retrain_due", 2, "training"),
+}
+QUEUES = sorted({sweep.queue for sweep in SWEEPS.values()})
+
+app = Celery("cephalog", broker=settings.BROKER_URL)
 app.conf.update(
     beat_schedule={
-        name: {"task": name, "schedule": seconds, "options": {"expires": 5 * seconds}}
-        for name, seconds in SCHEDULE.items()
+        name: {"task": name, "schedule": sweep.seconds, "options": {"queue": sweep.queue}}
+        for name, sweep in SWEEPS.items()
     },
     task_default_queue="scoring",
-    task_routes={"train": {"queue": "training"}},
     task_ignore_result=True,
+    result_expires=None,  # Or Celery schedules a clean-up of results that do not exist.
     broker_connection_max_retries=None,
-    broker_transport_options={"polling_interval": 0.1},
+    broker_transport_options={
+        "polling_interval": 0.1,
+        # A Redis host that vanishes closes no connection.
+        "socket_connect_timeout": 5,
+        "socket_timeout": 30,
+        "socket_keepalive": True,
+    },
     worker_prefetch_multiplier=0,  # A limit stalls the in-memory transport for seconds.
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,

@@ -1,20 +1,47 @@
-from celery.beat import EmbeddedService
+import logging
+from collections.abc import Callable, Sequence
+from threading import Lock
 
-from tasks.app import SCHEDULE, app
+from celery import signals
+from django.db import InterfaceError, OperationalError, close_old_connections
+from django.utils.module_loading import import_string
+
+from tasks.app import SWEEPS, app
+
+logger = logging.getLogger(__name__)
 
 
-def run() -> None:
-    """A worker with its scheduler. They share a process, as the in-memory broker needs."""
-    worker = app.Worker(
+def run(queues: Sequence[str]) -> None:
+    sweeps = {name: sweep for name, sweep in SWEEPS.items() if sweep.queue in queues}
+    for name, sweep in sweeps.items():
+        _register(name, import_string(sweep.work))
+    signals.setup_logging.connect(_keep_django_logging)
+    app.Worker(
         pool="threads",
-        concurrency=len(SCHEDULE) + 1,
-        queues=["scoring", "training"],
+        concurrency=len(sweeps) + 1,
+        queues=list(queues),
         quiet=True,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
-    )
-    # Its state stays in memory: due times are in the database.
-    beat = EmbeddedService(app, thread=True, scheduler_cls="celery.beat:Scheduler")
-    beat.start()  # type: ignore[union-attr]
-    worker.start()
+    ).start()
+
+
+def _register(name: str, work: Callable[[], None]) -> None:
+    """A sweep runs once at a time in a process, so that a long one cannot take every thread."""
+    running = Lock()
+
+    @app.task(name=name)
+    def task() -> None:
+        if running.acquire(blocking=False):
+            try:
+                close_old_connections()
+                work()
+            except (InterfaceError, OperationalError) as error:
+                logger.warning("The %s sweep cannot use the database: %s", name, error)
+            finally:
+                running.release()
+
+
+def _keep_django_logging(**_: object) -> None:
+    """Celery sets up handlers of its own unless this signal has a receiver."""

@@ -4,8 +4,9 @@ import shutil
 import tempfile
 
 # Tests must never reach a service that the shell is set up for.
-for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "CEPHALOG_URL", "CEPHALOG_SECRET_KEY"):
-    os.environ.pop(name, None)
+for name in list(os.environ):
+    if name.startswith("CEPHALOG_") or name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL"):
+        del os.environ[name]
 os.environ["CEPHALOG_DATA_DIR"] = tempfile.mkdtemp(prefix="cephalog-tests-")
 atexit.register(shutil.rmtree, os.environ["CEPHALOG_DATA_DIR"])
 if os.environ.get("TEST_ON_POSTGRES"):

@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import send_mass_mail
+from django.core.mail import send_mail
 from django.urls import reverse
 from django.utils import timezone
 
@@ -57,4 +57,5 @@ def _send(clinic: Clinic) -> None:
     subject = "Cephalog: a patient needs urgent attention"
     text = f"A patient reported a warning sign, and was told to get emergency help.\n\n{link}\n"
     staff = clinic.memberships.filter(user__is_active=True).values_list("user__email", flat=True)
-    send_mass_mail([(subject, text, None, [address]) for address in staff])
+    # One message, so that an address which the server refuses does not stop the others.
+    send_mail(subject, text, None, list(staff))

@@ -33,6 +33,10 @@ FAMILIES: dict[str, Family] = {
 }
 
 
+def retrain_due() -> None:
+    jobs.run_due(retrain)
+
+
 def retrain(job: Job, *, force: bool = False) -> str:
     """Returns what happened. It trains outside any transaction, so that patients can keep writing."""
     clinic, family = job.clinic, FAMILIES[job.kind]

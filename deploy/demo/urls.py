@@ -39,6 +39,7 @@ def _end_running_attacks(patient: Patient) -> None:
         record.edit(patient, attack, {"end": max(now, attack.start)})
 
 
+handler500 = urls.handler500
 urlpatterns = [
     path("", welcome),
     path("demo/patient", enter, {"email": demo.PATIENT}, name="demo-patient"),

@@ -1,5 +1,6 @@
 """The data folder, database, broker and mail."""
 
+from pathlib import Path
 from typing import Any
 
 import environ
@@ -9,19 +10,22 @@ from deploy import data_folder, environment
 
 env = environ.Env()
 
-DATA_DIR = data_folder.private_folder(
-    env("CEPHALOG_DATA_DIR", default="") or user_data_dir("cephalog")
-)
-SECRET_KEY = env("CEPHALOG_SECRET_KEY", default="") or data_folder.secret_key(DATA_DIR)
+
+def folder() -> Path:
+    """Made only when needed: with a database and a key from outside, the disk can be read-only."""
+    return data_folder.private_folder(
+        env("CEPHALOG_DATA_DIR", default="") or user_data_dir("cephalog")
+    )
 
 
-database: dict[str, Any] = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / "cephalog.sqlite3",
-}
+SECRET_KEY = env("CEPHALOG_SECRET_KEY", default="") or data_folder.secret_key(folder())
+METRICS_TOKEN = env("CEPHALOG_METRICS_TOKEN", default="")
+
+database: dict[str, Any]
 if environment.url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     database = env.db_url("DATABASE_URL")
 else:
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder() / "cephalog.sqlite3"}
     data_folder.create_private_file(database["NAME"])
 if "sqlite" in database["ENGINE"]:
     # A deferred transaction fails at once, instead of waiting, when it meets another writer.
@@ -30,6 +34,10 @@ if "sqlite" in database["ENGINE"]:
         "timeout": 20,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    # A database host that vanishes closes no connection, and would hold every thread.
+    patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+    database["OPTIONS"] = patience | database.get("OPTIONS", {})
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

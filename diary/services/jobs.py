@@ -41,7 +41,7 @@ def run_due(work: Callable[[Job], object]) -> None:
             Job.objects.filter(pk=job.pk).update(
                 failures=F("failures") + 1, error=f"{type(error).__name__}: {error}"
             )
-        Job.objects.filter(pk=job.pk).update(leased_until=timezone.now())
+        leases.release(job)
 
 
 def run(job: Job, work: Callable[[Job], object]) -> str:

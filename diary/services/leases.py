@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection
+from django.db import Error, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -19,6 +19,7 @@ def claim(due: QuerySet[Any]) -> Any:
     free = due.filter(leased_until__lte=now)
     for row in free:
         if free.filter(pk=row.pk).update(leased_until=now + LEASE):
+            row.leased_until = now + LEASE
             return row
     return None
 
@@ -28,8 +29,9 @@ def renewing(row: Any) -> Iterator[None]:
     done = threading.Event()
 
     def renew() -> None:
-        while not done.wait(LEASE.total_seconds() / 3):
-            type(row).objects.filter(pk=row.pk).update(leased_until=timezone.now() + LEASE)
+        while not done.wait(LEASE.total_seconds() / 6):
+            with suppress(Error):  # The database may be back before the lease lapses.
+                _hold(row, LEASE)
             connection.close()
 
     thread = threading.Thread(target=renew, daemon=True)
@@ -39,3 +41,15 @@ def renewing(row: Any) -> Iterator[None]:
     finally:
         done.set()
         thread.join()
+
+
+def release(row: Any) -> None:
+    _hold(row, timedelta(0))
+
+
+def _hold(row: Any, duration: timedelta) -> None:
+    """Leaves alone a lease that has passed to another worker."""
+    until = timezone.now() + duration
+    ours = type(row).objects.filter(pk=row.pk, leased_until=row.leased_until)
+    if ours.update(leased_until=until):
+        row.leased_until = until

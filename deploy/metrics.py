@@ -1,0 +1,58 @@
+"""Prometheus metrics. They come from the database, so every web process gives the same answer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, F, Min
+from django.utils import timezone
+from prometheus_client import generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from clinic.models import Alert, ModelVersion
+from diary.models import Job, Patient
+
+# For each sweep, the rows that it works through and the time at which each falls due.
+DUE: dict[str, tuple[Any, str]] = {
+    "score": (Patient, "rescore_at"),
+    "review": (Patient, "review_at"),
+    "notify": (Alert, "email_due_at"),
+    "remind": (Patient, "remind_at"),
+    "train": (Job, "due_at"),
+}
+
+
+def exposition() -> str:
+    return generate_latest(_Database()).decode()
+
+
+class _Database(Collector):
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        now = timezone.now()
+        age = _gauge("queue_age_seconds", "Since the oldest unfinished work fell due.", "sweep")
+        length = _gauge("queue_length", "Work that is due and unfinished.", "sweep")
+        for sweep, (model, due_at) in DUE.items():
+            due = model.objects.filter(**{f"{due_at}__lte": now})
+            found = due.aggregate(count=Count("pk"), oldest=Min(due_at, default=now))
+            age.add_metric([sweep], (now - found["oldest"]).total_seconds())
+            length.add_metric([sweep], found["count"])
+
+        failures = _gauge("job_failures", "Failed trainings in a row.", "clinic", "model")
+        for slug, kind, count in Job.objects.values_list("clinic__slug", "kind", "failures"):
+            failures.add_metric([slug, kind], count)
+
+        models = _gauge("model_age_seconds", "Since the model in use was made.", "clinic", "model")
+        served = ModelVersion.objects.filter(served=True)
+        for slug, family, trained_at in served.values_list("clinic__slug", "family", "trained_at"):
+            models.add_metric([slug, family], (now - trained_at).total_seconds())
+
+        # A failure moves the due time on, so these two show what the queue's age cannot.
+        stale = _gauge("stale_forecasts", "Patients whose forecast predates their last change.")
+        stale.add_metric([], Patient.objects.exclude(forecast__revision=F("revision")).count())
+        unsent = _gauge("unsent_red_flags", "Red flags whose e-mail has not gone out.")
+        unsent.add_metric([], Alert.objects.filter(email_due_at__isnull=False).count())
+        yield from (age, length, failures, models, stale, unsent)
+
+
+def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"cephalog_{name}", meaning, labels=labels)
