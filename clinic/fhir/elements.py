@@ -1,0 +1,54 @@
+"""FHIR's data types. It allows no null, empty text or empty list, so what is unknown is left out."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from clinic.fhir import codes
+from clinic.fhir.codes import Json
+
+_MINUTE, _WIDEST_OFFSET = timedelta(minutes=1), timedelta(hours=14)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>#&|~]")
+_UNKNOWN = {
+    "extension": [
+        {
+            "url": "http://hl7.org/fhir/StructureDefinition/data-absent-reason",
+            "valueCode": "unknown",
+        }
+    ]
+}
+ABSENT = {"dataAbsentReason": codes.hl7("data-absent-reason", "unknown")}
+
+
+def known(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value or value == 0}
+
+
+def text(typed: str) -> str:
+    return _CONTROL.sub(" ", typed).strip()
+
+
+def notes(*texts: str) -> list[Json]:
+    """A note is Markdown, so what people typed is escaped."""
+    return [{"text": _MARKDOWN.sub(r"\\\g<0>", note)} for note in map(text, texts) if note]
+
+
+def moment(at: date) -> str:
+    """With its own offset, unless FHIR cannot spell that offset."""
+    if isinstance(at, datetime):
+        offset = at.utcoffset() or timedelta()
+        if offset % _MINUTE or abs(offset) > _WIDEST_OFFSET:
+            at = at.astimezone(UTC)
+    return at.isoformat()
+
+
+def period(start: date, end: date | None) -> Json:
+    """An end that is merely missing would mean "still going"."""
+    if end is None or end < start:
+        return {"start": moment(start), "_end": _UNKNOWN}
+    return {"start": moment(start), "end": moment(end)}
+
+
+def hours(value: float) -> Json:
+    return {"value": value, "unit": "h", "system": codes.UCUM, "code": "h"}

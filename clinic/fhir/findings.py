@@ -1,0 +1,70 @@
+"""What clinicians confirmed, as Conditions, and the current forecast, as a RiskAssessment."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from clinic.fhir import codes, elements
+from clinic.fhir.codes import Json
+from clinic.fhir.subject import Subject
+from clinic.models import Case
+from diary import sql
+from diary.models import Forecast
+from diary.rules.ichd3.classify import ACCOMPANYING
+from diary.rules.ichd3.groups import CONFIRMABLE
+from diary.selectors import summary
+
+CHRONIC_MIGRAINE = "1.3"
+_NAMES = CONFIRMABLE | {row.code: row.name for row in ACCOMPANYING}
+
+
+def conditions(subject: Subject) -> Iterator[Json]:
+    """Never what the criteria or a model suggest, or what the patient says that they have."""
+    cases = sql.named(Case, 'patient_id = %s ORDER BY "key"', subject.patient.pk)
+    for case in cases:
+        recorded = {
+            "recordedDate": case.confirmed_on and case.confirmed_on.isoformat(),
+            "asserter": elements.known(display=elements.text(case.confirmed_by)),
+        }
+        key = f"case/{case.key}"
+        yield _condition(subject, key, case.code, **recorded, note=elements.notes(case.comment))
+        for code in case.also:
+            yield _condition(subject, f"{key}/{code}", code, **recorded)
+    if subject.patient.chronic_migraine and all(case.code != CHRONIC_MIGRAINE for case in cases):
+        yield _condition(subject, "chronic_migraine", CHRONIC_MIGRAINE)
+
+
+def risks(subject: Subject) -> Iterator[Json]:
+    forecast = summary.forecast(subject.patient)
+    if forecast.date is None or forecast.probability is None:
+        return
+    day, percent = forecast.date.isoformat(), round(100 * forecast.probability, 2)
+    version = f", version {forecast.model_version}" if forecast.model_version else ""
+    fields = {
+        "status": "final",
+        "method": codes.local(
+            "model", forecast.model, f"{Forecast.Method(forecast.model).label}{version}"
+        ),
+        "code": codes.local("risk", "headache_day", "Chance of a headache day"),
+        "prediction": [
+            {
+                "outcome": codes.ATTACK | {"text": "Headache"},
+                "probabilityDecimal": percent,  # R4 takes a percentage.
+                "whenPeriod": {"start": day, "end": day},
+                "rationale": f"A {percent:.0f}% chance of a headache on {day}.",
+            }
+        ],
+        "note": elements.notes("Decision support, not from a certified medical device."),
+    }
+    yield subject.resource("RiskAssessment", f"risk/{day}", fields)
+
+
+def _condition(subject: Subject, key: str, code: str, **fields: Any) -> Json:
+    """With no `clinicalStatus`, since nobody records whether it is still active."""
+    status = "provisional" if code.startswith(codes.PROBABLE) else "confirmed"
+    fields = elements.known(
+        verificationStatus=codes.hl7("condition-ver-status", status),
+        category=[codes.hl7("condition-category", "encounter-diagnosis")],
+        code=codes.diagnosis(code, _NAMES.get(code, f"ICHD-3 {code}")),
+        **fields,
+    )
+    return subject.resource("Condition", key, fields)

@@ -1,0 +1,122 @@
+"""The diary as Observations."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from clinic.fhir import codes, elements
+from clinic.fhir.codes import Json
+from clinic.fhir.subject import Subject
+from diary import sql
+from diary.models import Attack, CheckIn, Day, PainReading, RedFlag
+from diary.rules.red_flags import EMERGENCY_SIGNS
+
+_SURVEY = [codes.hl7("observation-category", "survey")]
+_DAY = codes.local("observation", "headache_day")
+
+# The fields that become components, with the FHIR type of each.
+_DAY_PARTS = {
+    "migraine": "Boolean",
+    "intensity": "Integer",
+    "hours": "hours",
+    "acute_medication": "Boolean",
+    "drug_classes": "codes",
+    "checked_in": "Boolean",
+    "sleep_hours": "hours",
+    "stress": "Integer",
+    "bleeding": "Boolean",
+    "triggers": "codes",
+    "air_quality": "Quantity",
+}
+_ATTACK_PARTS = {
+    "intensity": "Integer",
+    "ongoing_at": "DateTime",
+    "side": "code",
+    "areas": "codes",
+    "quality": "code",
+    "worse_with_activity": "Boolean",
+    "nausea": "Boolean",
+    "vomiting": "Boolean",
+    "photophobia": "Boolean",
+    "phonophobia": "Boolean",
+    "aura": "codes",
+    "aura_length": "code",
+    "effect": "code",
+}
+
+
+def observation(subject: Subject, key: str, code: Json, fields: Json, *tags: Json) -> Json:
+    fields = {"status": "final", "category": _SURVEY, "code": code, **fields}
+    return subject.resource("Observation", key, fields, *tags)
+
+
+def days(subject: Subject) -> Iterator[Json]:
+    """A day that was not logged has none."""
+    for day in sql.named(Day, "patient_id = %s ORDER BY date", subject.patient.pk):
+        date = day.date.isoformat()
+        if day.acute_medication is not False and not day.drug_classes:
+            day = day._replace(drug_classes=None)  # No drug was named, which is not "none".
+        fields = {
+            "effectiveDateTime": date,
+            **(elements.ABSENT if day.headache is None else {"valueBoolean": day.headache}),
+            "component": _components(day, _DAY_PARTS),
+        }
+        yield observation(subject, f"day/{date}", _DAY, fields)
+
+
+def day_notes(subject: Subject) -> Iterator[Json]:
+    where = "patient_id = %s AND NOT deleted AND notes <> '' ORDER BY date"
+    for date, typed in sql.select(CheckIn, ("date", "notes"), where, subject.patient.pk):
+        if note := elements.text(typed):
+            fields = {"effectiveDateTime": date.isoformat(), "valueString": note}
+            yield observation(subject, f"note/{date}", codes.local("observation", "note"), fields)
+
+
+def attacks(subject: Subject) -> Iterator[Json]:
+    """Each attack, then its pain readings. Those of a deleted attack go with it."""
+    readings = defaultdict(list)
+    for reading in subject.entries(PainReading):
+        readings[str(reading.attack)].append(reading)
+    for attack in subject.entries(Attack):
+        members = {f"pain/{reading.key}": reading for reading in readings[attack.key]}
+        fields = elements.known(
+            effectivePeriod=elements.period(attack.start, attack.end),
+            valueBoolean=True,
+            note=elements.notes(attack.notes),
+            hasMember=[subject.link("Observation", key) for key in members],
+            component=_components(attack, _ATTACK_PARTS),
+        )
+        yield observation(subject, f"attack/{attack.key}", codes.ATTACK, fields)
+        for key, pain in members.items():
+            fields = {"effectiveDateTime": elements.moment(pain.at), "valueInteger": pain.intensity}
+            yield observation(subject, key, codes.PAIN, fields)
+
+
+def red_flags(subject: Subject) -> Iterator[Json]:
+    code = codes.local("observation", "red_flag", "Emergency sign reported")
+    for flag in subject.entries(RedFlag):
+        sign = codes.local("red_flag", flag.sign, EMERGENCY_SIGNS.get(flag.sign, ""))
+        fields = {"effectiveDateTime": elements.moment(flag.at), "valueCodeableConcept": sign}
+        yield observation(subject, f"red_flag/{flag.key}", code, fields)
+
+
+def _components(row: Any, parts: dict[str, str]) -> list[Json]:
+    found = []
+    for name, kind in parts.items():
+        value = getattr(row, name)
+        if value is None or value == "":
+            continue
+        code = codes.PAIN if name == "intensity" else codes.local("observation", name)
+        match kind:
+            case "Boolean" | "Integer":
+                found.append({"code": code, "value" + kind: value})
+            case "hours":
+                found.append({"code": code, "valueQuantity": elements.hours(value)})
+            case "Quantity":
+                found.append({"code": code, "valueQuantity": {"value": value}})
+            case "DateTime":
+                found.append({"code": code, "valueDateTime": elements.moment(value)})
+            case _:
+                for chosen in [value] if kind == "code" else value or ["none"]:
+                    found.append({"code": code, "valueCodeableConcept": codes.local(name, chosen)})
+    return found
