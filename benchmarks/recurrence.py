@@ -16,9 +16,8 @@ from benchmarks.harness import table
 from clinic.reports import recurrence as report
 from clinic.services import training
 from clinic.studies import recurrence_paper
-from deploy.demo.seed import real_diaries
-from diary.importers import day_table
-from diary.services import clinics, imports
+from deploy.demo.seed import import_real_diaries, real_diaries
+from diary.services import clinics
 from ml import recurrence, validation
 from ml.recurrence import paper
 from ml.simulation import simulate
@@ -29,7 +28,7 @@ OTHER_SPLITS = (1, 2, 3, 4, 5)
 def run(options: Namespace) -> None:
     call_command("migrate", verbosity=0)
     clinic = clinics.create_clinic("real", "Real")
-    imports.import_diaries(clinic, day_table.read(real_diaries(), last_day=date(2026, 1, 1)))
+    import_real_diaries(clinic, date(2026, 1, 1))
     start = time.perf_counter()
     training.retrain(clinic.jobs.get(kind="recurrence"))
     seconds = time.perf_counter() - start

@@ -1,9 +1,9 @@
-"""The review as JSON, and the visit summary as a PDF."""
+"""The review as JSON, the visit summary as a PDF, and the whole record."""
 
 from typing import Any
 
-from django.http import HttpResponse
-from django.urls import path
+from django.http import HttpResponse, StreamingHttpResponse
+from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions
@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from clinic import exports
 from clinic.documents import content, render
 from clinic.selectors.review import Review
 from diary import access
@@ -59,10 +60,27 @@ class ReviewView(PatientView):
         )
 
 
-class SummaryPdfView(PatientView):
+class FileView(PatientView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # Errors are still JSON.
 
+
+def record_url(name: str, kind: str, format: str) -> URLPattern:
+    class RecordView(FileView):
+        @extend_schema(
+            operation_id=f"record_{name}",
+            responses={(200, exports.media_type(kind, format).partition(";")[0]): OpenApiTypes.ANY},
+        )
+        def get(self, request: Request, patient_id: int) -> StreamingHttpResponse:
+            """The whole record, as a file. A patient's copy has no staff notes."""
+            return exports.download(self.patient, request.user, kind, format)
+
+    return path(
+        f"v1/patients/<int:patient_id>/record.{name}", RecordView.as_view(), name=f"record-{name}"
+    )
+
+
+class SummaryPdfView(FileView):
     @extend_schema(responses={(200, "application/pdf"): OpenApiTypes.BINARY})
     def get(self, request: Request, patient_id: int) -> HttpResponse:
         """The one-page visit summary. A patient's copy has no staff notes."""
@@ -84,4 +102,6 @@ def _rule(rule: Rule) -> dict[str, Any]:
 urlpatterns = [
     path("v1/patients/<int:patient_id>/review", ReviewView.as_view()),
     path("v1/patients/<int:patient_id>/summary.pdf", SummaryPdfView.as_view(), name="summary-pdf"),
+    *(record_url(format, "record", format) for format in exports.FORMATS),
+    record_url("fhir", "fhir", "json"),
 ]

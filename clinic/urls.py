@@ -2,6 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from clinic.views import (
     chart,
+    data,
     diagnosis,
     handover,
     library,
@@ -38,6 +39,7 @@ one_patient = [
     path("preventives/<uuid:course_id>", treatments.course, name="course"),
     path("paper", paper.diary, name="paper"),
     path("paper/<slug:key>", paper.questionnaire, name="paper-questionnaire"),
+    path("data", data.data, name="patient-data"),
     path("hand-over", handover.handover, name="handover"),
     path("letter.pdf", handover.letter, name="letter"),
 ]
@@ -52,6 +54,9 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("cases", library.library, name="library"),
     path("models/<slug:family>", models.models, name="models"),
     path("models/<slug:family>/stamp", models.stamp, name="models-stamp"),
+    path("data", data.data, name="data"),
+    path("export", data.export, name="export"),
+    path("imports/<int:import_id>", data.one_import, name="import"),
     path("staff", staff.staff, name="staff"),
     path("staff/<int:member_id>", staff.change_role, name="role"),
     path("staff/invitations/<int:invitation_id>", staff.withdraw, name="withdraw"),

@@ -41,5 +41,9 @@ def own_record(user: Any, patient_id: int) -> Patient:
     return get_object_or_404(Patient.objects.select_related("clinic"), user=user, pk=patient_id)
 
 
+def own_patient(user: Any) -> Patient:
+    return get_object_or_404(Patient.objects.select_related("clinic"), user=user)
+
+
 def sees_forecast(user: Any, subject: Patient) -> bool:
     return subject.user_id != user.pk or subject.clinic.shows_forecast

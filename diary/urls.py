@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.i18n import JavaScriptCatalog
 
-from diary.views import app, join
+from diary.views import app, data, join
 
 app_name = "diary"
 
@@ -13,5 +13,7 @@ urlpatterns = [
     path("diary/service-worker.js", app.service_worker),
     path("diary/manifest.json", app.manifest, name="manifest"),
     path("diary/translations.js", translations, name="translations"),
+    path("diary/data", data.data, name="data"),
+    path("diary/imports/<int:import_id>", data.one_import, name="import"),
     path("join/<slug:secret>", join.join, name="join"),
 ]

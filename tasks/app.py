@@ -16,6 +16,7 @@ SWEEPS = {
     "notify": Sweep("clinic.services.flags.email_staff", 2, "scoring"),
     "remind": Sweep("diary.services.reminders.send_due", 5, "scoring"),
     "train": Sweep("clinic.services.training.retrain_due", 2, "training"),
+    "import": Sweep("clinic.services.records.import_due", 1, "training"),
 }
 QUEUES = sorted({sweep.queue for sweep in SWEEPS.values()})
 

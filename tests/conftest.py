@@ -7,7 +7,7 @@ from aiosmtpd.handlers import Message
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-from tests import helpers
+from tests import files, helpers
 from tests.servers import free_port
 
 hypothesis.register_profile(
@@ -54,6 +54,17 @@ def api(patient):
 def staff(clinic):
     """A browser signed in as the clinic's administrator."""
     return helpers.signed_in(helpers.make_staff(clinic, "administrator"))
+
+
+@pytest.fixture
+def load(tmp_path, clinic):
+    """Runs `import_diaries` on this text or these bytes."""
+
+    def run(content, *options, into=clinic):
+        (tmp_path / "file").write_bytes(files.as_file(content).read())
+        return helpers.command("import_diaries", tmp_path / "file", "--clinic", into.slug, *options)
+
+    return run
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ class BaselineRecord(Importable):
     values = models.JSONField()
 
 
-class PastCycle(models.Model):
+class PastCycle(Importable):
     """One imported cycle, from before the clinic used Cephalog."""
 
     clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="past_cycles")

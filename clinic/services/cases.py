@@ -34,7 +34,7 @@ def confirm(
     key = _key(found, headache)
     earlier = patient.cases.filter(key=key).values("code", "also", "comment").first()
     fields = {"answers": answers.without_text(case), "state": Case.State.PENDING, **diagnosis}
-    signed = {"confirmed_by": actor.label, "confirmed_on": patient.today()}
+    signed = {"confirmed_by": actor.label, "confirmed_on": patient.today(), "import_id": None}
     patient.cases.update_or_create(clinic=patient.clinic, key=key, defaults=fields | signed)
     if "1.3" in (diagnosis["code"], earlier and earlier["code"]):
         clinics.change_patient(

@@ -11,10 +11,12 @@ from django.utils import timezone
 from clinic import words
 from clinic.models import Alert
 from diary.models import Clinic, RedFlag
+from diary.rules import months
 from diary.rules.red_flags import EMERGENCY_SIGNS
 from diary.rules.worklist import Reason
 
 RETRY = timedelta(minutes=1)
+HISTORY = {"state": Alert.State.RESOLVED, "note": "From before the record was imported."}
 
 logger = logging.getLogger(__name__)
 
@@ -29,11 +31,15 @@ def raise_new() -> None:
             subject=flag.key,
             detail=f"{EMERGENCY_SIGNS[flag.sign]}, at {flag.at:%H:%M} on {words.day(flag.date)}",
             raised_on=flag.date,
-            email_due_at=timezone.now(),
+            **(HISTORY if _is_history(flag) else {"email_due_at": timezone.now()}),
         )
         for flag in RedFlag.objects.filter(alert=None)
     ]
     Alert.objects.bulk_create(alerts, ignore_conflicts=True)
+
+
+def _is_history(flag: RedFlag) -> bool:
+    return bool(flag.import_id) and flag.date < timezone.now().date() - timedelta(months.MONTH)
 
 
 def email_staff() -> None:

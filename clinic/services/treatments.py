@@ -57,7 +57,7 @@ def _freeze(
         counts[measure] |= {"count": rate or 0, "per_28_days": rate}
     earlier = patient.baselines.filter(last=last).values("last", "counts").first()
     patient.baselines.update_or_create(
-        last=last, defaults={"counts": counts, "from_diary": rates is None}
+        last=last, defaults={"counts": counts, "from_diary": rates is None, "import_id": None}
     )
     audit.log("baseline.freeze", patient, actor, earlier=earlier)
 
@@ -82,6 +82,11 @@ def _check_order(patient: Patient, injection: Injection | None, day: date) -> No
 def _after_change(patient: Patient, actor: Any, action: str, earlier: Any) -> None:
     audit.log(action, patient, actor, earlier=earlier)
     record.mark_changed(patient)
+    align_baselines(patient, actor)
+
+
+def align_baselines(patient: Patient, actor: Any) -> None:
+    """One for each course of injections."""
     ends = _baseline_ends(patient)
     orphans = patient.baselines.exclude(last__in=ends)
     for last in ends - set(patient.baselines.values_list("last", flat=True)):

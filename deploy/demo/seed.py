@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import date, timedelta
 from importlib.util import find_spec
 
 from django.db import transaction
@@ -14,7 +14,7 @@ from clinic.services.cohort import import_cycles
 from deploy import demo
 from deploy.demo import cases, cohort, simulated
 from deploy.demo.stories import STORIES
-from diary.importers import day_table
+from diary.importers.contents import Answers
 from diary.models import Clinic, Membership, User
 from diary.services import clinics, imports
 
@@ -36,7 +36,7 @@ def seed(report: Callable[[str], None]) -> None:
         report("Importing 133 real diaries …")
         clinic = _clinic("biofeedback", "Biofeedback study", Clinic.Kind.PUBLIC)
         yesterday = timezone.now().date() - timedelta(1)
-        imports.import_diaries(clinic, day_table.read(real_diaries(), last_day=yesterday))
+        import_real_diaries(clinic, yesterday)
 
     if not Clinic.objects.filter(slug="simulated").exists():
         report("Simulating a clinic …")
@@ -51,6 +51,13 @@ def seed(report: Callable[[str], None]) -> None:
         first.user = _user(demo.PATIENT, "Demo patient")
         first.consented_at, first.allows_training = timezone.now(), True
         first.save(update_fields=["user", "consented_at", "allows_training"])
+
+
+def import_real_diaries(clinic: Clinic, last_day: date) -> None:
+    contents = imports.blank_contents(clinic, Answers(last_day=last_day))
+    imports.import_file(
+        clinic, "KosteckiDillon.csv", imports.read(clinic, real_diaries(), contents)
+    )
 
 
 def real_diaries() -> io.BytesIO:

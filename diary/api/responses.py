@@ -148,6 +148,9 @@ class Sync(s.Serializer):
     results = Result(many=True, help_text="One for each change, in order.")
     entries = ChangedEntry(many=True, help_text="All that changed after `cursor`.")
     cursor = s.IntegerField()
+    replace = s.BooleanField(
+        help_text="`entries` is the whole record. Drop the rest, unless unsent."
+    )
     reset = s.BooleanField(help_text="The server is behind this device. Send everything again.")
 
 

@@ -1,10 +1,8 @@
 """The batch endpoint: send what changed on a device, and get what changed elsewhere."""
 
 from typing import Any
-from zoneinfo import available_timezones
 
 from django.utils import timezone
-from django.utils.functional import SimpleLazyObject
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -17,12 +15,11 @@ from diary.rules.limits import CLOCK_TOLERANCE
 from diary.selectors import record as read
 from diary.serializers import fields
 from diary.serializers.entries import SERIALIZERS
+from diary.serializers.patients import TIME_ZONES
 from diary.services import record, reminders
 
 MAX_CHANGES = 500
 MAX_VERSION = 2**52  # Leaves room to count on in JavaScript's integers.
-
-TIME_ZONES: Any = SimpleLazyObject(available_timezones)
 
 
 class ChangeSerializer(fields.Strict):
@@ -88,10 +85,12 @@ class SyncView(PatientView):
             else {"status": "rejected", "errors": change}
             for change in parsed
         ]
+        replace = not reset and 0 < batch["cursor"] < patient.purged_revision
         return Response(
             {
                 "results": results,
-                "entries": read.changed_since(patient, 0 if reset else batch["cursor"]),
+                "entries": read.changed_since(patient, 0 if reset or replace else batch["cursor"]),
+                "replace": replace,
                 "cursor": patient.revision,
                 "reset": reset,
             }

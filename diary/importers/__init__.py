@@ -1,1 +1,1 @@
-"""Files to plain values, one module per format. `services.imports` stores the result."""
+"""Files to plain values, one module per format. `diaries.read` recognises which."""

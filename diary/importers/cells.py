@@ -3,25 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from datetime import date, datetime
 from typing import TypeVar
 
 from diary import spreadsheets
-from diary.importers.errors import FileError
 
 T = TypeVar("T")
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "unknown", "-", "–", "—", "?"}
-DATE_ORDERS = ("day-first", "month-first")
-
-_TIME = r"(?:[T ,]+\d{1,2}:\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"(\d{{4}})[-/.](\d\d?)[-/.](\d\d?){_TIME}|(\d{{4}})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(rf"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{{4}}|\d\d){_TIME}")
-_NAMED_MONTHS = [
-    pattern.replace("%b", month)
-    for pattern in ("%d %b %Y", "%b %d %Y", "%d %b %y", "%a %d %b %Y", "%A %d %b %Y", "%A %b %d %Y")
-    for month in ("%b", "%B")
-]
+MAX_NOTE = 5000
 
 
 def one_of(words: Mapping[T, Iterable[str]]) -> Callable[[str], T]:
@@ -87,35 +76,16 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     return parse
 
 
-def date_order(cells: Iterable[tuple[int, str]]) -> str:
-    """Whether day or month comes first, going by a date that can be read only one way."""
-    ambiguous = ""
-    for row, text in cells:
-        if match := _YEAR_LAST.fullmatch(text):
-            first, second = int(match[1]), int(match[2])
-            if (first > 12) != (second > 12):
-                return DATE_ORDERS[second > 12]
-            if first != second and not ambiguous:
-                ambiguous = f"Row {row}: in “{text}”, does the day or the month come first?"
-    if ambiguous:
-        raise FileError(f"{ambiguous} Pass --date-order {' or '.join(DATE_ORDERS)}.")
-    return DATE_ORDERS[0]
+_WORDS_FOR_PAIN = {"mild": 2, "moderate": 5, "severe": 8, "no pain": 0}
 
 
-def calendar_date(order: str) -> Callable[[str], date]:
-    def parse(text: str) -> date:
-        with suppress(ValueError):
-            if match := _YEAR_FIRST.fullmatch(text):
-                return date(*(int(part) for part in match.groups() if part))
-            if match := _YEAR_LAST.fullmatch(text):
-                day, month = (match[1], match[2]) if order == "day-first" else (match[2], match[1])
-                century = 2000 if len(match[3]) == 2 else 0
-                return date(century + int(match[3]), int(month), int(day))
-        words = re.sub(r"[\s,./-]+", " ", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-        for pattern in _NAMED_MONTHS:
-            with suppress(ValueError):
-                return datetime.strptime(words, pattern).date()  # noqa: DTZ007
-        read_as = f", read {order}" if _YEAR_LAST.fullmatch(text) else ", such as 2026-03-31"
-        raise ValueError(f"is not a date{read_as}")
+def pain(text: str) -> int:
+    if text.casefold() in _WORDS_FOR_PAIN:
+        return _WORDS_FOR_PAIN[text.casefold()]
+    return whole_number(0, 10)(re.sub(r" ?/ ?10$", "", text))
 
-    return parse
+
+def note(text: str) -> str:
+    if len(text) > MAX_NOTE:
+        raise ValueError(f"is over {MAX_NOTE:,} characters")
+    return spreadsheets.unescape(text)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, partial
 from typing import Any, BinaryIO
 
-from diary.importers import cells
+from diary.importers import cells, dates
 from diary.importers.errors import FileError
 from diary.importers.table import Table
 from diary.rules.months import LOGGED_DAYS_TO_PRORATE, MONTH
@@ -21,7 +22,13 @@ HEADINGS = {
     "checked_in": ("checked in",),
     "migraine": ("migraine",),
     "acute_medication": ("acute medication",),
-    "intensity": ("intensity", "pain", "pain level"),
+    "intensity": tuple(
+        f"{name} {scale}".strip()
+        for name in ("intensity", "pain", "pain level", "pain intensity", "pain score", "severity")
+        for scale in ("", "0 10", "1 10")
+    ),
+    "medication": ("medication", "medications", "medicine", "medicines", "drug", "drugs", "meds"),
+    "notes": ("notes", "note", "comment", "comments"),
     "hours": ("hours", "duration hours"),
     "sleep_hours": ("sleep hours",),
     "stress": ("stress",),
@@ -36,7 +43,7 @@ ANSWERS: dict[str, Callable[[str], Any]] = {
     "headache": cells.flag,
     "migraine": cells.flag,
     "acute_medication": cells.flag,
-    "intensity": cells.whole_number(0, 10),
+    "intensity": cells.pain,
     "hours": cells.number(0, 24),
     "sleep_hours": cells.number(0, 24),
     "stress": cells.whole_number(0, 10),
@@ -44,7 +51,6 @@ ANSWERS: dict[str, Callable[[str], Any]] = {
     "air_quality": cells.number(0, 1000),
 }
 OTHER_CELLS: dict[str, Callable[[str], Any]] = {
-    "patient": cells.reference,
     "checked_in": cells.flag,
     "simulated": cells.flag,
     "age": cells.number(0, 120),
@@ -61,6 +67,8 @@ class DayRows:
     rows: list[Row]  # In the file's order. Each has `row`, and `when`: a date or a day number.
     by_patient: dict[str, dict[Any, Row]]  # Without repeats. The patient is "" if not given.
     notes: list[str]
+    last: dict[str, Any]  # Each patient's last `when`, even if that row is bad.
+    attack_lists: set[str]  # Patients with headache days only.
 
     @property
     def has_dates(self) -> bool:
@@ -79,73 +87,96 @@ def read(
 ) -> DayRows:
     """`extra` names further columns to read, with their parsers."""
     table = Table(file, HEADINGS | {name: (name,) for name in extra or {}}, needs)
-    known = _when_parser(table, date_order) | ANSWERS | OTHER_CELLS | dict(extra or {})
-    parsers = {column: parse for column, parse in known.items() if column in table.columns}
-    result, problems, repeats = DayRows(table, [], {}, []), [], []
-    for number, texts in table:
-        row: Row = {"row": number}
-        try:
-            for column, parse in parsers.items():
-                if column in ("date", "day_number"):
-                    row["when"] = parse(texts[column])
-                elif (
-                    column in ("patient", *(extra or {}))
-                    or texts[column].casefold() not in cells.MISSING
-                ):
-                    row[column] = parse(texts[column])
-        except ValueError as error:
-            problems.append(table.problem(number, column, texts[column], error))
-            continue
-        result.rows.append(row)
-        earlier = result.by_patient.setdefault(row.get("patient", ""), {}).setdefault(
-            row["when"], row
-        )
-        if earlier | {"row": number} != row:
-            problems.append(f"Rows {earlier['row']} and {number} disagree about the same day.")
-        elif earlier is not row:
-            repeats.append(f"row {number} repeats row {earlier['row']}")
-
-    if len(result.by_patient) > 1:
-        problems += [
-            f"Row {row['row']}: the patient is missing."
-            for row in result.by_patient.get("", {}).values()
-        ]
+    problems: list[str] = []
+    result = parse(table, date_order, extra or {}, problems.append)
     if problems or not result.rows:
         raise FileError(*problems or ["The file has no rows."])
+    if result.attack_lists:
+        result.notes.append(
+            f"Patients with headache days only, who give no forecast: {len(result.attack_lists):,}."
+        )
+    return result
+
+
+def parse(
+    table: Table, date_order: str | None, extra: Parsers, on_problem: Callable[[str], None]
+) -> DayRows:
+    when = "date" if "date" in table.columns else "day_number"
+    # Most columns hold a few values many times over.
+    parsers: dict[str, Any] = {
+        "patient": cache(cells.reference),
+        when: _when_parser(table, date_order),
+    }
+    for column, parser in (ANSWERS | OTHER_CELLS).items():
+        parsers[column] = cache(partial(_unless_missing, parser))
+    parsers = {
+        name: parser for name, parser in {**parsers, **extra}.items() if name in table.columns
+    }
+    result, repeats, disputed = DayRows(table, [], {}, [], {}, set()), [], []
+    for number, texts in table.rows(on_problem):
+        row: Row = {"row": number}
+        try:
+            for column, parser in parsers.items():
+                if (value := parser(texts[column])) is not None:
+                    row["when" if column == when else column] = value
+        except ValueError as error:
+            on_problem(table.problem(number, column, texts[column], error))
+            row["bad"] = True
+        patient = row.get("patient", "")
+        if "when" in row:
+            result.last[patient] = max(row["when"], result.last.setdefault(patient, row["when"]))
+        if "bad" in row:
+            continue
+        result.rows.append(row)
+        earlier = result.by_patient.setdefault(patient, {}).setdefault(row["when"], row)
+        if earlier is not row and earlier | {"row": number} == row:
+            repeats.append(f"row {number} repeats row {earlier['row']}")
+        elif earlier is not row:
+            on_problem(f"Rows {earlier['row']} and {number} disagree about the same day.")
+            disputed.append((patient, row["when"]))
+    for patient, day in disputed:
+        result.by_patient[patient].pop(day, None)
+    for row in result.by_patient.pop("", {}).values() if len(result.by_patient) > 1 else ():
+        on_problem(f"Row {row['row']}: the patient is missing.")
     if repeats:
         count = "1 duplicate row" if len(repeats) == 1 else f"{len(repeats):,} duplicate rows"
         result.notes.append(
             f"Skipped {count}: {', '.join(repeats[:5])}{' …' * (len(repeats) > 5)}."
         )
-    _mark_attack_list(result)
+    _mark_attack_lists(result)
     return result
 
 
-def _when_parser(table: Table, order: str | None) -> dict[str, Callable[[str], Any]]:
+def _unless_missing(parser: Callable[[str], Any], text: str) -> Any:
+    return None if text.casefold() in cells.MISSING else parser(text)
+
+
+def _when_parser(table: Table, order: str | None) -> Callable[[str], Any]:
     if "date" in table.columns:
         table.columns.pop("day_number", None)
-        order = order or cells.date_order((row, values["date"]) for row, values in table)
-        return {"date": cells.calendar_date(order)}
+        return dates.Calendar(table, ["date"], order).date
     if "day_number" not in table.columns:
         raise FileError("There is no “date” column, and no “time” or “day” column of day numbers.")
-    return {"day_number": cells.whole_number(-9999, 9999)}
+    return cells.whole_number(-9999, 9999)
 
 
-def _mark_attack_list(result: DayRows) -> None:
-    """A file with gaps and not one headache-free day is a list of headaches, not a diary."""
-    answered = [
-        [day_number(when) for when, row in days.items() if "headache" in row]
-        for days in result.by_patient.values()
-    ]
-    span = sum(max(days) - min(days) + 1 for days in answered if days)
-    is_sparse = sum(map(len, answered)) * MONTH < span * LOGGED_DAYS_TO_PRORATE
-    if is_sparse and all(row.get("headache") is not False for row in result.rows):
-        for row in result.rows:
-            row.setdefault("checked_in", False)
-        result.notes.append(
-            "The file lists headache days only. The days between stay unknown, so it gives "
-            "counts but no rate or forecast."
-        )
+def _mark_attack_lists(result: DayRows) -> None:
+    """Days with gaps, and not one free of headache, are a list of headaches and not a diary.
+
+    Where other patients in the file have free days, a few gaps are only missed check-ins.
+    """
+    has_free_days = any(row.get("headache") is False for row in result.rows)
+    if "checked_in" in result.table.columns or (has_free_days and not result.has_dates):
+        return
+    least = LOGGED_DAYS_TO_PRORATE / MONTH if has_free_days else 1
+    for patient, days in result.by_patient.items():
+        answers = {when: row["headache"] for when, row in days.items() if "headache" in row}
+        if answers and all(answers.values()):
+            span = day_number(max(answers)) - day_number(min(answers)) + 1
+            if len(answers) < least * span:
+                result.attack_lists.add(patient)
+                for row in days.values():
+                    row["checked_in"] = False
 
 
 def day_number(when: date | int) -> int:

@@ -1,85 +1,86 @@
 """Diaries to import, from a table with one row per patient and day."""
 
-from dataclasses import dataclass, field
 from datetime import date, timedelta
-from typing import Any, BinaryIO
+from typing import Any
 
-from django.utils import timezone
-
-from diary.importers import day_rows
-from diary.importers.day_rows import ANSWERS, Row
-from diary.importers.errors import FileError
+from diary.importers import cells, dates, day_rows, medicines
+from diary.importers.contents import Contents, Diary, check_date
+from diary.importers.day_rows import ANSWERS, DayRows
+from diary.importers.errors import Question
+from diary.importers.table import Table
 from diary.rules.days import contradiction
-from diary.rules.limits import date_problem
+
+DATED, NUMBERED = "A table of days", "A table of numbered days"
+STUDY_ARMS = {"none", "reduced", "continuing"}  # What one published file means by "medication".
 
 
-@dataclass
-class Diary:
-    details: dict[str, Any]  # Fields of `Patient`.
-    days: dict[date, dict[str, Any]]  # Fields of `CheckIn`.
+def recognises(table: Table) -> bool:
+    return bool(table.columns.keys() & {"headache", "migraine"})
 
 
-@dataclass
-class DiaryFile:
-    diaries: dict[str, Diary] = field(default_factory=dict)  # By the patient's reference.
-    notes: list[str] = field(default_factory=list)
-    simulated: bool = False
-
-
-def read(
-    file: BinaryIO,
-    *,
-    patient: str | None = None,
-    last_day: date | None = None,
-    date_order: str | None = None,
-) -> DiaryFile:
-    found = day_rows.read(file, date_order)
-    if found.has_dates and last_day:
-        raise FileError("--last-day is for files with day numbers, but this one has dates.")
+def read(table: Table, contents: Contents) -> None:
+    contents.layout = DATED if "date" in table.columns else NUMBERED
+    if "medication" in table.columns and _lists_study_arms(table):
+        del table.columns["medication"]
+    extra = {"medication": lambda text: medicines.read(text, contents), "notes": cells.note}
+    found = day_rows.parse(table, contents.answers.date_order, extra, contents.bad_row)
+    last_day = None if found.has_dates else contents.answers.last_day
     if not found.has_dates and not last_day:
-        raise FileError(
-            f"There is no “date” column. To read “{found.table.heading('day_number')}” as day "
-            "numbers, pass --last-day with the date of each patient's last row."
+        raise Question(
+            "last_day",
+            f"There is no “date” column. If “{table.heading('day_number')}” holds day numbers, "
+            "on which date does each patient’s last row fall?",
         )
-    if patient and len(found.by_patient) > 1:
-        raise FileError(f"--patient is for one person, but the file has {len(found.by_patient)}.")
-    if not patient and "" in found.by_patient:
-        raise FileError("The file names no “patient”. For one person's file, pass --patient.")
-
-    result = DiaryFile(notes=found.notes, simulated=any(row.get("simulated") for row in found.rows))
-    for reference, days in found.by_patient.items():
-        day_zero = last_day - timedelta(max(days)) if last_day else None
-        dated = {day_zero + timedelta(key) if day_zero else key: row for key, row in days.items()}
-        started_on = day_zero if found.counts_from_treatment else None
-        result.diaries[patient or reference] = _diary(dated, started_on)
-    if not any(diary.days for diary in result.diaries.values()):
-        raise FileError("The file has no rows with an answer.")
-    if found.table.ignored:
-        result.notes.append(f"Columns not read: {', '.join(found.table.ignored)}.")
-    return result
+    contents.notes += found.notes
+    contents.simulated = any(row.get("simulated") for row in found.rows)
+    for reference in found.by_patient:
+        day_zero = last_day - timedelta(found.last[reference]) if last_day else None
+        _add_diary(found, reference, day_zero, contents)
 
 
-def _diary(rows: dict[date, Row], treatment_started_on: date | None) -> Diary:
-    diary = Diary(
-        {"treatment_started_on": treatment_started_on} if treatment_started_on else {}, {}
-    )
-    now = timezone.now()
-    for day, row in sorted(rows.items()):
-        if problem := date_problem(day, now):
-            raise FileError(f"Row {row['row']} falls on {day}. {problem}")
-        if name := contradiction(row):
-            raise FileError(f"Row {row['row']} says no headache, but gives {name}.")
-        for name in ("sex", "headache_type"):
-            if name in row and diary.details.setdefault(name, row[name]) != row[name]:
-                label = name.replace("_", " ")
-                raise FileError(
-                    f"Row {row['row']}: the {label} differs from this patient's other rows."
-                )
-        if "age" in row:
-            diary.details.setdefault(
-                "birth_year", (treatment_started_on or day).year - int(row["age"])
-            )
+def _lists_study_arms(table: Table) -> bool:
+    values = set()
+    for _, row in table.rows(lambda problem: None):
+        values.add(row["medication"].casefold())
+        if not values <= STUDY_ARMS | cells.MISSING:
+            return False
+    return bool(values - cells.MISSING)
+
+
+def _add_diary(found: DayRows, reference: str, day_zero: date | None, contents: Contents) -> None:
+    diary, zone = contents.diaries[reference], contents.zone_of(reference)
+    diary.lists_attacks = reference in found.attack_lists
+    if day_zero and found.counts_from_treatment:
+        diary.details["treatment_started_on"] = day_zero
+    for when, row in sorted(found.by_patient[reference].items()):
+        day = day_zero + timedelta(when) if day_zero else when
+        try:
+            _check(day, row, diary)
+        except ValueError as error:
+            contents.bad_row(f"Row {row['row']}: {error}.")
+            continue
         answers = {name: row[name] for name in ANSWERS if name in row}
-        if answers.keys() - {"air_quality"}:
-            diary.days[day] = answers | {"attacks_only": row.get("checked_in") is False}
-    return diary
+        if "headache" not in answers:
+            diary.unsure.add(day)
+        if row.get("notes"):
+            answers["notes"] = row["notes"]
+        doses, taken = row.get("medication", ((), None))
+        for dose in doses:
+            diary.add_dose(dates.noon(day, zone), dose)
+        if taken is not None:
+            answers.setdefault("acute_medication", taken)
+        if len(answers) > ("air_quality" in answers):
+            answers["attacks_only"] = row.get("checked_in") is False
+            diary.days[day] = answers
+
+
+def _check(day: date, row: dict[str, Any], diary: Diary) -> None:
+    check_date(day)
+    if name := contradiction(row):
+        raise ValueError(f"it says no headache, but gives {name}")
+    for name in ("sex", "headache_type"):
+        if name in row and diary.details.setdefault(name, row[name]) != row[name]:
+            raise ValueError(f"the {name.replace('_', ' ')} differs from this patient's other rows")
+    if "age" in row:
+        year = diary.details.get("treatment_started_on", day).year
+        diary.details.setdefault("birth_year", year - int(row["age"]))

@@ -4,6 +4,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 MAX_LISTED = 10
+OPTIONS = {
+    "columns": "--column HEADING=headache, or --column HEADING=",
+    "date_order": "--date-order day-first or month-first",
+    "last_day": "--last-day DATE",
+    "patient": "--patient REF",
+}
 
 
 class FileError(Exception):
@@ -13,6 +19,14 @@ class FileError(Exception):
         more = len(problems) - MAX_LISTED
         lines = [*problems[:MAX_LISTED], *([f"… and {more:,} more."] if more > 0 else [])]
         super().__init__("\n".join(lines))
+
+
+class Question(FileError):  # noqa: N818
+    """The file can be read once the user has answered. `answer` is a field of `Answers`."""
+
+    def __init__(self, answer: str, text: str) -> None:
+        super().__init__(f"{text} Pass {OPTIONS[answer]}.")
+        self.answer, self.text = answer, text
 
 
 @contextmanager

@@ -60,9 +60,7 @@ def read(file: BinaryIO) -> tuple[list[PastCase], list[str]]:
     if problems or not found:
         raise FileError(*problems or ["No row has a diagnosis."])
     notes = [f"Left out, for having no diagnosis: {undiagnosed:,}."] if undiagnosed else []
-    return found, notes + (
-        [f"Columns not read: {', '.join(table.ignored)}."] if table.ignored else []
-    )
+    return found, notes + table.notes
 
 
 def _parser(question: Question) -> Callable[[str], Any]:

@@ -1,107 +1,182 @@
-"""Reads a CSV file as people save it: any common separator, with title rows and empty rows."""
+"""Reads a table as people save it: any common separator, with title rows and empty rows."""
 
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import BinaryIO
+from typing import IO, NamedTuple
 
-import charset_normalizer
-
+from diary.importers import sheets
 from diary.importers.errors import FileError
 
-MAX_BYTES = 200_000_000
+Synonyms = Mapping[str, Sequence[str]]  # For each column, the headings it may have, best first.
+Cells = dict[str, str]
+
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
 
+class Header(NamedTuple):
+    score: tuple[int, int]
+    sheet: sheets.Sheet
+    row: int
+    separator: str
+    headings: list[str]
+
+
 class Table:
-    """`synonyms` maps each wanted column to the headings that it may have, best first."""
+    """The header is the row with the most known headings, among those with the `needs` column.
+
+    `marker` matches a header that may come after another table. `chosen` gives headings whose
+    column the user has named, or has left out with "".
+    """
 
     def __init__(
         self,
-        file: BinaryIO,
-        synonyms: Mapping[str, Sequence[str]],
-        needs: str,
+        file: IO[bytes],
+        synonyms: Synonyms,
+        needs: str = "",
         *,
         every_column: bool = False,
+        marker: re.Pattern[str] | None = None,
+        chosen: Mapping[str, str] | None = None,
     ) -> None:
-        self._lines = io.StringIO(_text(file), newline="")
-        self._header_row, self._separator, self._headings = self._find_header(synonyms[needs])
-        keys = [plain_heading(heading) for heading in self._headings]
-        if every_column:
-            synonyms = {key: (key,) for key in keys if key}
+        self.chosen = {plain_heading(name): column for name, column in (chosen or {}).items()}
+        known = {name for names in synonyms.values() for name in names} | self.chosen.keys()
+        needed = synonyms[needs] if needs else ()
+        self._header = _find_header(sheets.read(file), known, needed, marker)
+        self.headings = [heading.strip() for heading in self._header.headings]
+        self.keys = [plain_heading(heading) for heading in self.headings]
+        self.on_progress: Callable[[float], None] = lambda share: None
+        if missing := self.chosen.keys() - set(self.keys):
+            raise FileError(f"No column is headed “{min(missing)}”.")
+        self.use({key: (key,) for key in self.keys if key} if every_column else synonyms)
+        self._last_needed = self.columns[needs] if needs else 0
+
+    def use(self, synonyms: Synonyms) -> None:
         self.columns: dict[str, int] = {}
         for column, names in synonyms.items():
-            if name := next((name for name in names if name in keys), None):
-                if keys.count(name) > 1:
-                    raise FileError(f"Row {self._header_row}: two columns are headed “{name}”.")
-                self.columns[column] = keys.index(name)
-        self._last_needed = self.columns[needs]
+            mine = [key for key, chosen in self.chosen.items() if chosen == column]
+            if len(mine) > 1:
+                raise FileError(f"Both “{mine[0]}” and “{mine[1]}” are mapped to {column}.")
+            usual = (name for name in names if name in self.keys and name not in self.chosen)
+            if name := next(iter(mine or usual), None):
+                if self.keys.count(name) > 1:
+                    raise FileError(f"Row {self._header.row}: two columns are headed “{name}”.")
+                self.columns[column] = self.keys.index(name)
 
     @property
     def ignored(self) -> list[str]:
-        used = self.columns.values()
+        used = set(self.columns.values())
         return [
-            name.strip()
-            for n, name in enumerate(self._headings)
-            if plain_heading(name) and n not in used
+            self.headings[place] for place, key in enumerate(self.keys) if key and place not in used
         ]
 
+    @property
+    def notes(self) -> list[str]:
+        return [f"Columns not read: {', '.join(self.ignored)}."] if self.ignored else []
+
+    def examples(self, rows: int = 200) -> dict[int, set[str]]:
+        """The first values under each heading that has any, by its place."""
+        first = [cells for _, cells in islice(self._rows(lambda problem: None), rows)]
+        found = {
+            place: {cells[place] for cells in first} - {""}
+            for place, key in enumerate(self.keys)
+            if key
+        }
+        return {place: values for place, values in found.items() if values}
+
     def heading(self, column: str) -> str:
-        return self._headings[self.columns[column]].strip()
+        return self.headings[self.columns[column]]
 
     def problem(self, row: int, column: str, text: str, what: object) -> str:
         return f"Row {row}, {self.heading(column)}: “{text[:40]}” {what}."
 
-    def __iter__(self) -> Iterator[tuple[int, dict[str, str]]]:
+    def __iter__(self) -> Iterator[tuple[int, Cells]]:
+        return self.rows(_refuse)
+
+    def rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:
         """Each row's line number in the file, and its cells by column."""
-        self._lines.seek(0)
-        lines = islice(self._lines, self._header_row, None)
-        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
-        row, width = self._header_row + 1, len(self._headings)
-        try:
-            for raw in reader:
-                cells = [cell.strip() for cell in raw]
-                if any(cells[width:]) or (any(cells) and len(cells) <= self._last_needed):
-                    raise FileError(
-                        f"Row {row} has {len(cells)} cells, but the header has {width}."
-                    )
-                if any(cells):
-                    cells += [""] * (width - len(cells))
-                    yield row, {column: cells[n] for column, n in self.columns.items()}
-                row = self._header_row + reader.line_num + 1
-        except csv.Error as error:
-            raise FileError(f"Row {row} cannot be read: {error}. Check its quote marks.") from error
+        for row, cells in self._rows(on_problem):
+            yield row, {column: cells[place] for column, place in self.columns.items()}
 
-    def _find_header(self, needed: Sequence[str]) -> tuple[int, str, list[str]]:
-        for row, line in enumerate(islice(self._lines, MAX_TITLE_ROWS), 1):
-            for separator in SEPARATORS:
-                cells = next(
-                    csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True)
-                )
-                keys = [key for key in map(plain_heading, cells) if key]
-                if len(keys) > 1 and any(key in needed for key in keys):
-                    return row, separator, cells
-        raise FileError(
-            f"No header with a “{needed[0]}” column was found in the first {MAX_TITLE_ROWS} rows."
+    def _rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, list[str]]]:
+        _, sheet, header_row, separator, _ = self._header
+        lines = io.StringIO(sheet.text, newline="")
+        reader = csv.reader(
+            islice(lines, header_row, None), delimiter=separator, skipinitialspace=True, strict=True
         )
-
-
-def _text(file: BinaryIO) -> str:
-    data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise FileError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
-    if not data.strip():
-        raise FileError("The file is empty.")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
-    if text is None or "\0" in str(text):
-        raise FileError("This is not a text file. Save it as CSV.")
-    return unicodedata.normalize("NFC", str(text))
+        row, width = header_row + 1, len(self.headings)
+        named = max(place for place, key in enumerate(self.keys) if key) + 1
+        cut_at = None if sheet.text.endswith(("\n", "\r")) else len(sheet.text)
+        try:
+            for count, raw in enumerate(reader, 1):
+                cells = [cell.strip() for cell in raw]
+                if not any(cells) or cells == self.headings:  # Printed sheets repeat the header.
+                    pass
+                elif len(cells) < named and lines.tell() == cut_at:
+                    raise FileError(f"The file is cut off: row {row} has {len(cells)} cells.")
+                elif any(cells[width:]) or (len(cells) <= self._last_needed and not sheet.name):
+                    on_problem(f"Row {row} has {len(cells)} cells, but the header has {width}.")
+                else:
+                    yield row, cells + [""] * (width - len(cells))
+                row = header_row + 1 + (count if sheet.name else reader.line_num)
+                if not count % 20_000:
+                    self.on_progress(lines.tell() / len(sheet.text))
+        except csv.Error as error:
+            raise FileError(
+                f"Row {row} cannot be read: {error}. The file is cut off, or a quote mark is astray."
+            ) from error
 
 
 def plain_heading(heading: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
+
+
+def _refuse(problem: str) -> None:
+    raise FileError(problem)
+
+
+def _find_header(
+    pages: list[sheets.Sheet],
+    known: Collection[str],
+    needed: Sequence[str],
+    marker: re.Pattern[str] | None,
+) -> Header:
+    found = [
+        max(headers, key=lambda header: header.score)
+        for sheet in pages
+        if (headers := list(_candidates(sheet, known, needed, marker)))
+    ]
+    if not found:
+        wanted = f" with a “{needed[0]}” column" if needed else ""
+        raise FileError(f"No header{wanted} was found in the first {MAX_TITLE_ROWS} rows.")
+    best = max(found, key=lambda header: header.score)
+    alike = [h.sheet.name for h in found if h.score[0] >= min(2, max(best.score[0], 1))]
+    if len(alike) > 1:
+        raise FileError(
+            f"The sheets “{alike[0]}” and “{alike[1]}” both hold a table. "
+            "Save each as a file of its own."
+        )
+    return best
+
+
+def _candidates(
+    sheet: sheets.Sheet,
+    known: Collection[str],
+    needed: Sequence[str],
+    marker: re.Pattern[str] | None,
+) -> Iterator[Header]:
+    start = io.StringIO(sheet.text[:2_000_000], newline="")
+    for row, line in enumerate(islice(start, 20_000), 1):
+        is_marked = bool(marker and marker.search(line))
+        for separator in SEPARATORS if is_marked or row <= MAX_TITLE_ROWS else ():
+            cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True))
+            keys = {key for key in map(plain_heading, cells) if key}
+            if len(keys) > 1 and (not needed or not keys.isdisjoint(needed)):
+                words = sum(not key[0].isdigit() for key in keys)
+                score = sum(key in known for key in keys) + 3 * is_marked, words
+                yield Header(score, sheet, row, separator, cells)
+        if row == MAX_TITLE_ROWS and not marker:
+            return

@@ -96,7 +96,7 @@ def read(file: BinaryIO) -> tuple[list[ImportedCycle], list[str]]:
         )
         for (reference, number), row in sorted(rows.items())
     ]
-    return cycles, [f"Columns not read: {', '.join(table.ignored)}."] if table.ignored else []
+    return cycles, table.notes
 
 
 def _parser(predictor: Predictor) -> Callable[[str], Any]:

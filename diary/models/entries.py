@@ -1,11 +1,13 @@
 """What patients log. Editable fields are theirs to write; null or blank means unanswered."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models.base import ModelState
 
 from diary.models import choices
 from diary.models.clinics import Patient
@@ -50,6 +52,24 @@ class Entry(Importable):
     def shown_fields(cls) -> list[str]:
         hidden = ("id", "patient", "key", "field_versions", "revision", "import_id")
         return [f.name for f in cls._meta.fields if f.name not in hidden]
+
+    @classmethod
+    def build(cls, data: Mapping[str, Any], **more: Any) -> Self:
+        """As `cls(**data)`, in a tenth of the time, which an import of a million rows needs."""
+        entry = cls.__new__(cls)
+        entry.__dict__ = {
+            **cls._defaults(),
+            **data,
+            **more,
+            "field_versions": {},
+            "_state": ModelState(),
+        }
+        return entry
+
+    @classmethod
+    @cache
+    def _defaults(cls) -> dict[str, Any]:
+        return {field.attname: field.get_default() for field in cls._meta.fields}
 
     def written(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.written_fields()}

@@ -1,6 +1,10 @@
 """Files that people bring in."""
 
+from datetime import date, datetime
+from typing import Any
+
 from django.conf import settings
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
@@ -16,18 +20,34 @@ class Import(models.Model):
         STORING = "storing"
         DONE = "done"
 
+    UNFINISHED = (State.READING, State.PREVIEW, State.STORING)
+
     clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="imports")
     patient = models.ForeignKey(Patient, models.CASCADE, null=True)  # For one person's file.
     actor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     by_patient = models.BooleanField(default=False)
     name = models.CharField(max_length=200)
+    is_large = models.BooleanField(default=False)  # Then the worker reads it.
     created_at = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
     leased_until = models.DateTimeField(default=timezone.now)
     progress = models.SmallIntegerField(default=0)  # Per cent.
-    answers = models.JSONField(default=dict)  # Fields of `importers.contents.Answers`.
-    preview = models.JSONField(default=dict)  # Quotes the file, so it goes when the file does.
+    answers = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # See `importers.contents`.
+    preview = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # Goes when the file does.
     stored = models.JSONField(default=dict)  # Counts.
+
+    def sample(self) -> list[dict[str, Any]]:
+        """With times as the patient's clock read, which templates would otherwise convert."""
+        return [
+            row
+            | {"date": date.fromisoformat(row["date"])}
+            | {
+                name: datetime.fromisoformat(row[name][:19])
+                for name in ("start", "end")
+                if row[name]
+            }
+            for row in self.preview["sample"]
+        ]
 
 
 class ImportedPatient(models.Model):

@@ -109,9 +109,10 @@ class QuestionnaireSerializer(EntrySerializer):
     Meta = meta(Questionnaire, "wording_note")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        known = questionnaires.wordings(self.context["patient"].clinic, attrs["instrument"])
-        if attrs["wording"] not in known:
-            raise serializers.ValidationError({"wording": _one_of(known)})
+        if not self.context.get("imported"):  # A record keeps its earlier clinic's wording.
+            known = questionnaires.wordings(self.context["patient"].clinic, attrs["instrument"])
+            if attrs["wording"] not in known:
+                raise serializers.ValidationError({"wording": _one_of(known)})
         items = {item.key: item.values for item in INSTRUMENTS[attrs["instrument"]].items}
         for key, value in attrs["answers"].items():
             if key not in items:

@@ -50,7 +50,7 @@ def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any
 @transaction.atomic
 def add_patient(clinic: Clinic, reference: str, actor: Any = None, **details: Any) -> Patient:
     details["search_text"] = _search_text(details.get("name", ""), reference)
-    patient = clinic.patients.create(reference=reference, timezone=clinic.timezone, **details)
+    patient = clinic.patients.create(reference=reference, **{"timezone": clinic.timezone} | details)
     audit.log("patient.create", patient, actor)
     return patient
 

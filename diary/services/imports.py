@@ -1,44 +1,241 @@
-"""Stores a file's diaries: all or nothing, and never over what is already recorded."""
+"""Stores what a file holds, never over what is already recorded, and takes it out again."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+import time
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import IO, Any, Protocol
+from zoneinfo import ZoneInfo
 
+from django.apps import apps
 from django.db import transaction
 
-from diary.importers.day_table import Diary, DiaryFile
+from diary.importers import diaries
+from diary.importers.contents import Answers, Contents, Diary, Draft
 from diary.importers.errors import FileError
-from diary.models import CheckIn, Clinic, Job, Patient
+from diary.models import Clinic, Entry, Import, Importable, Patient
+from diary.selectors.imports import new_entries
 from diary.services import audit, clinics, jobs, record
 
+SAMPLE_SIZE = 8
+Progress = Callable[[float], None]
 
-@dataclass
-class Imported:
-    days: int = 0
-    patients: int = 0
-    new_patients: int = 0
-    already_recorded: int = 0
-    disagreeing: int = 0  # Of those already recorded.
+
+class Clinical(Protocol):
+    """The part of a record that only staff write. The clinic's app supplies it."""
+
+    serializers: Mapping[str, Any]
+
+    def new_rows(self, patient: Patient | None, drafts: list[Draft]) -> list[Draft]: ...
+    def add(self, patient: Patient, drafts: list[Draft], import_id: int) -> None: ...
+    def settle(self, patient: Patient, actor: Any) -> None: ...
+
+
+def blank_contents(clinic: Clinic, answers: Answers, clinical: Clinical | None = None) -> Contents:
+    zones = dict(clinic.patients.values_list("reference", "timezone"))
+
+    def zone_of(reference: str) -> ZoneInfo:
+        return ZoneInfo(
+            answers.timezone or zones.get(answers.patient or reference, clinic.timezone)
+        )
+
+    return Contents(answers, zone_of, clinical.serializers if clinical else {})
+
+
+def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
+    """Whatever could stop the import is found here, before anything is stored."""
+    diaries.read(file, contents)
+    if contents.simulated and not clinic.is_simulated:
+        raise FileError("The file holds simulated patients, who cannot join real ones.")
+    started = dict(clinic.patients.values_list("reference", "treatment_started_on"))
+    _refuse_lookalikes(contents.diaries, started)
+    for reference, diary in contents.diaries.items() if contents.answers.last_day else ():
+        day_zero = diary.details.get("treatment_started_on")
+        if day_zero and started.get(reference) not in (None, day_zero):
+            raise FileError(
+                f"Patient {reference} started treatment on {started[reference]}, but this last "
+                f"day puts day 0 on {day_zero}. Was the file imported with another date?"
+            )
+    return contents
+
+
+def refuse_bad_rows(contents: Contents) -> None:
+    if contents.bad_rows and not contents.answers.skip_bad_rows:
+        raise FileError(*contents.bad_rows)
+    if contents.bad_rows and contents.answers.headache_free_between:
+        raise FileError(
+            "A skipped row may be an attack, so the days between cannot be called headache-free. "
+            "Correct the rows, or leave those days unknown."
+        )
+
+
+def preview(
+    clinic: Clinic, contents: Contents, clinical: Clinical | None = None
+) -> tuple[Counter[str], list[tuple[str, Entry]]]:
+    """The counts that `store` would give, and the first entries, each with its patient."""
+    counts: Counter[str] = Counter()
+    sample: list[tuple[str, Entry]] = []
+    known = {patient.reference: patient for patient in clinic.patients.all()}
+    for reference, diary in contents.diaries.items():
+        entries, _ = _plan(known.get(reference), diary, clinical, counts)
+        if room := SAMPLE_SIZE - len(sample):
+            first = sorted(entries, key=lambda entry: entry.date)[:room]
+            sample += [(reference, entry) for entry in first]
+    return counts, sample
+
+
+def store(
+    source: Import,
+    contents: Contents,
+    clinical: Clinical | None = None,
+    on_progress: Progress = lambda share: None,
+) -> Counter[str]:
+    """Commits one patient at a time, so that others can write meanwhile. Running it again resumes."""
+    refuse_bad_rows(contents)
+    counts: Counter[str] = Counter(source.stored)
+    known = {patient.reference: patient for patient in source.clinic.patients.all()}
+    done = set(source.patients.values_list("patient__reference", flat=True))
+    for number, (reference, diary) in enumerate(contents.diaries.items()):
+        on_progress(number / len(contents.diaries))
+        if reference not in done:
+            _store_one(source, reference, known.get(reference), diary, clinical, counts)
+    if counts["patients"]:
+        jobs.request_all(source.clinic)
+        audit.log("import", source.clinic, source.actor, number=source.pk, **counts)
+    source.state, source.stored, source.answers, source.preview = Import.State.DONE, counts, {}, {}
+    with transaction.atomic():
+        source.save(update_fields=["state", "stored", "answers", "preview"])
+        source.parts.all().delete()
+    return counts
 
 
 @transaction.atomic
-def import_diaries(clinic: Clinic, file: DiaryFile, *, dry_run: bool = False) -> Imported:
-    if file.simulated and not clinic.is_simulated:
-        raise FileError("The file holds simulated patients, who cannot join real ones.")
-    counts = Imported()
-    known = {patient.reference: patient for patient in clinic.patients.all()}
-    _refuse_lookalikes(file.diaries, known)
-    for reference, diary in file.diaries.items():
-        if diary.days:
-            counts.new_patients += reference not in known
-            patient = known.get(reference) or clinics.add_patient(
-                clinic, reference, **diary.details
-            )
-            _store(patient, diary, counts)
-    if counts.days:
-        jobs.request(clinic, Job.Kind.RECURRENCE)
-        audit.log("import", clinic, **vars(counts))
-    transaction.set_rollback(dry_run)
-    return counts
+def import_file(
+    clinic: Clinic,
+    name: str,
+    contents: Contents,
+    clinical: Clinical | None = None,
+    on_progress: Progress = lambda share: None,
+) -> Import:
+    """In one transaction, since no worker could resume it."""
+    source = clinic.imports.create(name=name[:200], state=Import.State.STORING)
+    if not store(source, contents, clinical, on_progress)["patients"]:
+        source.delete()
+    return source
+
+
+@transaction.atomic
+def undo(source: Import, actor: Any, clinical: Clinical | None = None) -> None:
+    take_out(source, actor, clinical)
+    source.delete()
+
+
+def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
+    """What anyone has edited since stays, and so does a new patient who has anything else."""
+    tables = [model for model in apps.get_models() if issubclass(model, Importable)]
+    touched = list(source.patients.select_related("patient__clinic").order_by("patient"))
+    if not touched:
+        return
+    for change in touched:
+        record.purge_imported(change.patient, source.pk)
+    for model in (model for model in tables if not issubclass(model, Entry)):
+        model._default_manager.filter(import_id=source.pk).delete()
+    for change in touched:
+        patient = change.patient
+        change.delete()
+        if change.created and not _is_in_use(patient, tables):
+            patient.delete()
+            continue
+        blanks = {
+            name: Patient._meta.get_field(name).get_default()  # type: ignore[union-attr]
+            for name, value in change.filled.items()
+            if str(getattr(patient, name)) == value and name != "allows_training"
+        }
+        clinics.change_patient(patient, actor, **blanks)
+        if clinical:
+            clinical.settle(patient, actor)
+        audit.log("import.undo", patient, actor, number=source.pk)
+    jobs.request_all(source.clinic)
+    audit.log("import.undo", source.clinic, actor, number=source.pk, **source.stored)
+
+
+def every(seconds: float, report: Callable[[float], object]) -> Progress:
+    last = time.monotonic()
+
+    def sometimes(share: float) -> None:
+        nonlocal last
+        if time.monotonic() - last > seconds:
+            last = time.monotonic()
+            report(share)
+
+    return sometimes
+
+
+def _plan(
+    patient: Patient | None, diary: Diary, clinical: Clinical | None, counts: Counter[str]
+) -> tuple[list[Entry], list[Draft]]:
+    entries = new_entries(patient, diary, counts)
+    drafts = clinical.new_rows(patient, diary.clinical) if clinical and diary.clinical else []
+    counts["clinical"] += len(drafts)
+    counts["already_recorded"] += len(diary.clinical) - len(drafts)
+    counts["new_patients"] += patient is None
+    counts["patients"] += bool(entries or drafts or patient is None)
+    return entries, drafts
+
+
+def _store_one(
+    source: Import,
+    reference: str,
+    patient: Patient | None,
+    diary: Diary,
+    clinical: Clinical | None,
+    counts: Counter[str],
+) -> None:
+    before, revision = counts.copy(), patient and patient.revision
+    entries, drafts = _plan(patient, diary, clinical, counts)  # The slow part needs no lock.
+    with transaction.atomic():
+        if patient:
+            record.lock(patient)
+        if patient and patient.revision != revision:
+            counts.clear()
+            counts.update(before)
+            entries, drafts = _plan(patient, diary, clinical, counts)
+        if patient and not (entries or drafts):
+            return
+        filled = {} if patient is None or source.by_patient else _blanks(patient, diary.details)
+        created = patient is None
+        patient = patient or clinics.add_patient(
+            source.clinic, reference, source.actor, **diary.details
+        )
+        if filled:
+            clinics.change_patient(patient, source.actor, **filled)
+        record.add_imported(patient, entries, source.pk, source.actor)
+        if clinical and drafts:
+            clinical.add(patient, drafts, source.pk)
+            clinical.settle(patient, source.actor)
+        as_text = {name: str(value) for name, value in filled.items()}
+        source.patients.create(patient=patient, created=created, filled=as_text)
+        Import.objects.filter(pk=source.pk).update(stored=counts)
+        audit.log(
+            "import", patient, source.actor, number=source.pk, entries=len(entries) + len(drafts)
+        )
+
+
+def _blanks(patient: Patient, details: dict[str, Any]) -> dict[str, Any]:
+    """A file may carry a refusal of training, but only the patient can consent."""
+    return {
+        name: value
+        for name, value in details.items()
+        if getattr(patient, name) in (None, "") and (name, value) != ("allows_training", True)
+    }
+
+
+def _is_in_use(patient: Patient, tables: list[Any]) -> bool:
+    others = [model for model in tables if hasattr(model, "patient")]
+    return bool(
+        patient.user_id
+        or patient.invitation_set.exists()
+        or any(model.objects.filter(patient=patient).exists() for model in others)
+    )
 
 
 def _refuse_lookalikes(references: Iterable[str], known: Collection[str]) -> None:
@@ -51,29 +248,3 @@ def _refuse_lookalikes(references: Iterable[str], known: Collection[str]) -> Non
                 f"Patients “{name}” and “{other}” differ only in case or leading zeros. "
                 "If they are one person, write them alike."
             )
-
-
-def _store(patient: Patient, diary: Diary, counts: Imported) -> None:
-    started = diary.details.get("treatment_started_on")
-    if started and patient.treatment_started_on not in (None, started):
-        raise FileError(
-            f"Patient {patient.reference} started treatment on {patient.treatment_started_on}, "
-            f"but --last-day puts day 0 on {started}. Was the file imported with another date?"
-        )
-    record.lock(patient)
-    blanks = {name: value for name, value in diary.details.items() if not getattr(patient, name)}
-    clinics.change_patient(patient, None, **blanks)
-
-    # Deleted check-ins count as recorded too: an import must not bring them back.
-    recorded = dict(CheckIn.objects.filter(patient=patient).values_list("date", "headache"))
-    recorded |= patient.days.filter(headache__isnull=False).values_list("date", "headache")
-    changes = []
-    for day, answers in diary.days.items():
-        if day in recorded:
-            counts.already_recorded += 1
-            counts.disagreeing += recorded[day] != answers.get("headache")
-        else:
-            changes.append(record.Change(CheckIn, str(day), {"date": day, **answers}))
-    record.apply(patient, changes)
-    counts.days += len(changes)
-    counts.patients += bool(changes)

@@ -48,7 +48,7 @@ def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> lis
         entry = entries.get((change.model, change.key))
         created = entry is None
         if entry is None:
-            entry = change.model(patient_id=patient.pk, key=change.key, **change.data)
+            entry = change.model.build(change.data, patient_id=patient.pk, key=change.key)
             entries[change.model, change.key] = entry
         else:
             dates += entry.dates_counted()
@@ -72,7 +72,7 @@ def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> lis
 def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: Any) -> None:
     """The caller holds the lock, and has left out whatever is already stored."""
     for entry in entries:
-        entry.import_id, entry.version = import_id, 1
+        entry.patient_id, entry.import_id, entry.version = patient.pk, import_id, 1
     _store(patient, entries, [day for entry in entries for day in entry.dates_counted()], actor)
 
 

@@ -9,15 +9,6 @@ from diary.models import Clinic, Day, Forecast
 from tests.helpers import command, exported, log_days, make_clinic
 
 
-@pytest.fixture
-def load(tmp_path, clinic):
-    def run(text, *options, into=clinic):
-        (tmp_path / "file.csv").write_text(text)
-        return command("import_diaries", tmp_path / "file.csv", "--clinic", into.slug, *options)
-
-    return run
-
-
 def test_the_133_real_diaries_from_file_to_dashboard(load, clinic, staff):
     text = real_diaries().read().decode()
     report = load(text, "--last-day", "2026-06-14")
@@ -61,7 +52,7 @@ def test_an_import_never_overwrites_the_patients_own_answer(load, api):
 
 
 def test_a_list_of_headache_days_gives_no_risk(load):
-    assert "headache days only" in load("id,date,headache\n1,2026-06-01,yes\n1,2026-06-14,yes\n")
+    assert "lists attacks" in load("id,date,headache\n1,2026-06-01,yes\n1,2026-06-14,yes\n")
     scoring.score_due()
     assert Forecast.objects.get().status == "attacks_only"
 

@@ -1,4 +1,6 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,50 +9,141 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from clinic.management.base import ClinicCommand, iso_date
-from diary.importers import cells, day_table
+from clinic.services.records import STAFF_ROWS
+from diary.importers import cells, dates, diaries, medicines
+from diary.importers.contents import Answers, Contents
 from diary.importers.errors import FileError, opened
+from diary.rules import drugs
 from diary.rules.limits import date_problem
+from diary.serializers.patients import TIME_ZONES
 from diary.services import imports
+
+NEW = {
+    "attack": "Attacks",
+    "dose": "Doses",
+    "questionnaire": "Questionnaires",
+    "clinical": "Clinic rows",
+}
+
+
+def column(text: str) -> tuple[str, str]:
+    heading, equals, name = text.rpartition("=")
+    if not equals or name not in ("", *diaries.COLUMNS):
+        raise ArgumentTypeError(
+            f"give HEADING= and nothing, or one of: {', '.join(diaries.COLUMNS)}"
+        )
+    return heading, name
+
+
+def drug(text: str) -> tuple[str, str]:
+    name, equals, meant = text.rpartition("=")
+    known, others = drugs.find(meant), [*drugs.DrugClass, medicines.IGNORE]
+    if not equals or not (known or meant in others):
+        raise ArgumentTypeError(f"give NAME= and a known drug, or one of: {', '.join(others)}")
+    return name.strip().casefold(), known.name if known else meant
 
 
 class Command(ClinicCommand):
-    help = "Imports diaries from a CSV file with one row per patient and day."
+    help = (
+        "Imports diaries: Migraine Buddy, Apple Health, a table of attacks or days, or an export."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("file", type=Path)
-        parser.add_argument(
-            "--patient", type=cells.reference, metavar="REF", help="For a file of one person."
-        )
-        parser.add_argument(
+        add = parser.add_argument
+        add("file", type=Path)
+        add("--patient", type=cells.reference, metavar="REF", help="For a file of one person.")
+        add(
             "--last-day",
             type=iso_date,
             metavar="DATE",
             help="For a file with day numbers: each patient's last row falls on this date.",
         )
-        parser.add_argument("--date-order", choices=cells.DATE_ORDERS, help="For 03/04/2026.")
-        parser.add_argument("--dry-run", action="store_true", help="Check, but store nothing.")
+        add("--date-order", choices=dates.ORDERS, help="For 03/04/2026.")
+        add("--timezone", help="Of times with no offset. Default: each patient's own.")
+        add(
+            "--headache-free-between",
+            action="store_true",
+            help="Confirms that every attack was logged, so the days between had no headache.",
+        )
+        add(
+            "--column",
+            type=column,
+            action="append",
+            metavar="HEADING=COLUMN",
+            help="Maps a column.",
+        )
+        add("--drug", type=drug, action="append", metavar="NAME=DRUG", help="Maps an unknown drug.")
+        add("--skip-bad-rows", action="store_true", help="Stores the rest, and lists them.")
+        add("--dry-run", action="store_true", help="Check, but store nothing.")
 
     def handle(self, file: Path, dry_run: bool, **options: Any) -> None:
-        clinic = self.clinic(options["clinic"])
-        if options["last_day"] and (problem := date_problem(options["last_day"], timezone.now())):
-            raise CommandError(f"--last-day: {problem}")
-        names = ("patient", "last_day", "date_order")
+        clinic, source = self.clinic(options["clinic"]), None
+        contents = imports.blank_contents(clinic, _answers(options), STAFF_ROWS)
+        contents.on_progress = self._progress("Reading")
         try:
             with opened(file) as stream:
-                diaries = day_table.read(stream, **{name: options[name] for name in names})
-            counts = imports.import_diaries(clinic, diaries, dry_run=dry_run)
+                imports.read(clinic, stream, contents)
+                imports.refuse_bad_rows(contents)
         except FileError as error:
-            raise CommandError(f"Nothing was stored.\n{error}") from error
-        self.stdout.write(
-            f"{'Would store' if dry_run else 'Stored'} {counts.days:,} day{pluralize(counts.days)} "
-            f"for {counts.patients:,} patient{pluralize(counts.patients)} "
-            f"({counts.new_patients:,} new)."
-        )
-        if counts.already_recorded:
-            self.stdout.write(
-                f"Already recorded, and left as they were: {counts.already_recorded:,} "
-                f"({counts.disagreeing:,} with a different headache answer in the file)."
+            hint = "\nTo store the other rows, pass --skip-bad-rows."
+            can_skip = contents.bad_rows and str(FileError(*contents.bad_rows)) in str(error)
+            raise CommandError(
+                f"Nothing was stored.\n{error}{hint * bool(can_skip and contents.diaries)}"
+            ) from error
+        if dry_run:
+            counts, _ = imports.preview(clinic, contents, STAFF_ROWS)
+        else:
+            source = imports.import_file(
+                clinic, file.name, contents, STAFF_ROWS, self._progress("Storing")
             )
-        for note in diaries.notes:
-            self.stdout.write(note)
+            counts = Counter(source.stored)
+        self.stdout.write(
+            "\n".join(_report("Would store" if dry_run else "Stored", counts, contents))
+        )
+        if source and source.pk:
+            self.stdout.write(
+                f"To take it out again: undo_import {source.pk} --clinic {clinic.slug}"
+            )
+
+    def _progress(self, step: str) -> imports.Progress:
+        return imports.every(3, lambda share: self.stderr.write(f"{step}: {share:.0%}", str))
+
+
+def _answers(options: dict[str, Any]) -> Answers:
+    if options["last_day"] and (problem := date_problem(options["last_day"], timezone.now())):
+        raise CommandError(f"--last-day: {problem}")
+    if options["timezone"] and options["timezone"] not in TIME_ZONES:
+        raise CommandError(f"“{options['timezone']}” is not a time zone such as Europe/Madrid.")
+    return Answers(
+        **{name: value for name, value in options.items() if value and hasattr(Answers, name)},
+        columns=dict(options["column"] or ()),
+        drugs=dict(options["drug"] or ()),
+    )
+
+
+def _report(verb: str, counts: Counter[str], contents: Contents) -> Iterator[str]:
+    yield (
+        f"{verb} {counts['days']:,} day{pluralize(counts['days'])} for {counts['patients']:,} "
+        f"patient{pluralize(counts['patients'])} ({counts['new_patients']:,} new)."
+        + "".join(f" {name}: {counts[kind]:,}." for kind, name in NEW.items() if counts[kind])
+    )
+    yield f"Layout: {contents.layout}."
+    if counts["already_recorded"]:
+        yield (
+            f"Already recorded, and left as they were: {counts['already_recorded']:,} "
+            f"({counts['disagreeing']:,} with a different headache answer in the file)."
+        )
+    yield from contents.notes
+    if contents.assumed_zones:
+        yield f"Times with no offset were read in {', '.join(sorted(contents.assumed_zones))}. See --timezone."
+    if unknown := sorted(contents.unknown_drugs.keys() - contents.answers.drugs.keys()):
+        yield f"Unknown drugs, counted as other headache medicines: {', '.join(unknown[:40])}. See --drug."
+    if not contents.answers.headache_free_between and any(
+        d.lists_attacks for d in contents.diaries.values()
+    ):
+        yield (
+            "The file lists attacks. The days that it leaves out stay unknown, and give no rate or "
+            "forecast. If every attack was logged, pass --headache-free-between."
+        )
+    yield from (f"Skipped: {problem}" for problem in contents.bad_rows)

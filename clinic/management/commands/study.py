@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management import base
-from diary.importers import cells
+from diary.importers import dates
 
 
 class Command(base.Command):
@@ -31,7 +31,7 @@ class Command(base.Command):
             "--seed", type=base.whole_number, help="Deals patients into folds at random."
         )
         parser.add_argument("--steps", type=base.whole_number, help="Of annealing, for response.")
-        parser.add_argument("--date-order", choices=cells.DATE_ORDERS, help="For 03/04/2026.")
+        parser.add_argument("--date-order", choices=dates.ORDERS, help="For 03/04/2026.")
 
     def handle(self, family: str, file: Path, **options: Any) -> None:
         report = options["report"]

@@ -84,6 +84,7 @@ async function exchange(mayCorrectClock = true) {
   }
   const edits = [
     ...(reply.reset ? [...entries.values()].map(resend) : []),
+    ...(reply.replace ? [...entries.keys()].map((key) => [key, (entry) => entry?.pending && entry]) : []), // An import was undone.
     ...sent.flatMap((entry, index) => settle(entry, reply.results[index])),
     ...reply.entries.map(({ kind, data }) => [keyOf(kind, data.id), (entry) => received(kind, data, entry)]),
   ];

@@ -1,4 +1,3 @@
-import io
 from contextlib import suppress
 from datetime import date
 
@@ -7,15 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diary import spreadsheets
-from diary.importers import cells, day_table
+from diary.importers import dates
 from diary.importers.errors import FileError
+from tests.files import read
 
 CLEAN = "patient,date,headache,hours\n007,2025-01-13,yes,4.5\nZoë,2025-01-02,no,\n"
-
-
-def read(content, **options):
-    data = content if isinstance(content, bytes) else content.encode()
-    return day_table.read(io.BytesIO(data), **options)
 
 
 def answers(content, **options):
@@ -51,8 +46,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
     ("content", "message"),
     [
         ("", "empty"),
-        (b"PK\x03\x04\0\0\x08\0" * 9, "not a text file"),
-        ("a,b\n1,2\n", "“headache” column"),
+        (b"PK\x03\x04\0\0\x08\0" * 9, "damaged"),
+        (b"\0\1\2" * 9, "not a text file"),
         ("patient,date,headache\n", "no rows"),
         ("date,headache\n2025-01-01,no\n", "--patient"),
         ("id,time,headache\n1,0,no\n", "--last-day"),
@@ -61,13 +56,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
         (CLEAN.replace("4.5", "25"), "Row 2, hours"),
         (CLEAN.replace("4.5", "4,5"), "Row 2 has 5 cells"),
         (CLEAN.replace("01-02", "02-30"), "Row 3, date"),
-        (CLEAN.replace("2025-01-02", "2999-01-02"), "Row 3 .* future"),
+        (CLEAN.replace("2025-01-02", "2999-01-02"), "Row 3: .* future"),
         (CLEAN.replace("Zoë", ""), "Row 3: the patient is missing"),
         (CLEAN.replace("Zoë", '"Zoë'), "Row 3 cannot be read"),
-        (CLEAN + "Zoë,2025", "Row 4 has 2 cells"),
+        (CLEAN + "Zoë,2025", "row 4 has 2 cells"),
         (CLEAN + "007,2025-01-13,no,\n", "Rows 2 and 4 disagree"),
         ("id,date,headache\n1,03/04/2025,no\n", "Row 2: .* day or the month"),
-        ("id,date,headache\n1,13/04/2025,no\n1,04/14/2025,no\n", "Row 3, date"),
+        ("id,date,headache\n1,13/04/2025,no\n1,04/14/2025,no\n", "row 2 has .* row 3 has"),
     ],
 )
 def test_a_bad_file_names_the_cause(content, message):
@@ -99,11 +94,11 @@ def test_day_numbers_end_on_the_last_day_for_each_patient():
 def test_a_date_is_read_rightly_or_questioned(day, pattern):
     text = day.strftime(pattern)
     try:
-        order = cells.date_order([(2, text)])
+        order = dates.find_order([(2, text)])
     except FileError:
         assert day.day <= 12 and pattern[1] in "dm"
     else:
-        assert cells.calendar_date(order)(text) == day
+        assert dates.parse_date(text, lambda: order) == day
 
 
 @given(st.integers(0, len(CLEAN)), st.text(',;"\n\r\0 -.09eyé', max_size=4), st.integers(0, 9))

@@ -1,0 +1,61 @@
+"""A clinic's or a patient's data, streamed. docs/files.md lists the columns."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+
+from clinic import fhir
+from clinic.exports import record, tables
+from clinic.exports.formats import FORMATS
+from clinic.exports.research import pseudonymised
+from diary import access
+from diary.models import Clinic, Patient
+from diary.services import audit
+
+TABLES = {**tables.TABLES, "record": record.table}
+KINDS = (*TABLES, "fhir")
+NO_RESEARCH_FHIR = "A FHIR Bundle names its patients. For research, choose one of the tables."
+
+
+def stream(
+    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
+) -> Iterator[bytes]:
+    audit.log("export", subject, actor, kind=kind, research=research)
+    clinic = subject if isinstance(subject, Clinic) else subject.clinic
+    patients: QuerySet[Patient] = clinic.patients.order_by("pk")
+    is_own = isinstance(subject, Patient) and actor is not None and subject.user_id == actor.pk
+    if isinstance(subject, Patient):
+        patients = patients.filter(pk=subject.pk)
+    if kind == "fhir":
+        with_risk = not isinstance(subject, Patient) or access.sees_forecast(actor, subject)
+        return fhir.bundle(patients, with_risk=with_risk)
+    if research:
+        patients = patients.exclude(allows_training=False)
+    table = record.table(patients, with_notes=False) if is_own else TABLES[kind](patients)
+    if research:
+        table = pseudonymised(table, patients)
+    simulated = clinic.is_simulated
+    labelled = tables.Table(
+        [*table.columns, "simulated"], ((*row, simulated) for row in table.rows)
+    )
+    return FORMATS[format].write(labelled, kind)
+
+
+def download(
+    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
+) -> StreamingHttpResponse:
+    name = f"cephalog-{'research-' * research}{kind}-{timezone.now():%Y-%m-%d}"
+    return StreamingHttpResponse(
+        stream(subject, actor, kind, format, research),
+        content_type=media_type(kind, format),
+        headers={
+            "Content-Disposition": f'attachment; filename="{name}.{"json" if kind == "fhir" else format}"'
+        },
+    )
+
+
+def media_type(kind: str, format: str) -> str:
+    return "application/fhir+json" if kind == "fhir" else FORMATS[format].media_type

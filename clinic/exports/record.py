@@ -1,0 +1,50 @@
+"""Whole records as one table, with a `kind` for each row. `diary.importers.record_file` reads it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from clinic.exports.tables import Table
+from clinic.selectors import records
+from clinic.serializers import SERIALIZERS
+from diary import sql
+from diary.models import ENTRY_MODELS, Patient
+from diary.serializers.patients import PatientSerializer
+
+DETAILS = PatientSerializer.Meta.fields
+FIELDS = {
+    kind: tuple(name for name in model.shown_fields() if name not in ("version", "deleted"))
+    for kind, model in ENTRY_MODELS.items()
+}
+COLUMNS = list(
+    dict.fromkeys(
+        [
+            *("patient", "kind", "date", "start", "end", "at", "headache", "intensity", "drug"),
+            *(name for names in FIELDS.values() for name in names),
+            *DETAILS,
+            *(name for serializer in SERIALIZERS.values() for name in serializer.Meta.fields),
+            "id",
+        ]
+    )
+)
+
+
+def table(patients: QuerySet[Patient], *, with_notes: bool = True) -> Table:
+    rows = (row for patient in patients for row in _rows(patient, with_notes))
+    return Table(COLUMNS, (list(map(row.get, COLUMNS)) for row in rows))
+
+
+def _rows(patient: Patient, with_notes: bool) -> Iterator[dict[str, Any]]:
+    def marked(kind: str, row: dict[str, Any]) -> dict[str, Any]:
+        return row | {"patient": patient.reference, "kind": kind}
+
+    yield marked("patient", {name: getattr(patient, name) for name in DETAILS})
+    for kind, model in ENTRY_MODELS.items():
+        where = "patient_id = %s AND NOT deleted ORDER BY date, key"
+        for row in sql.dicts(model, ("key", *FIELDS[kind]), where, patient.pk):
+            row["id"] = row.pop("key")
+            yield marked(kind, row)
+    for kind in SERIALIZERS:
+        if kind != "note" or with_notes:
+            yield from (marked(kind, row) for row in records.rows(patient, kind))

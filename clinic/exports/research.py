@@ -1,0 +1,88 @@
+"""Any table with pseudonyms, shifted dates and no free text."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from clinic.exports.tables import Table
+from diary.models import Patient
+from diary.rules import drugs
+from diary.rules.intake.question import Kind
+from diary.rules.intake.questions import QUESTIONS
+
+# Text passes only from these columns, whose values come from fixed lists.
+CODED = {
+    *("kind", "side", "areas", "quality", "aura", "aura_length", "effect", "triggers", "helped"),
+    *("own_class", "drug_class", "stop_reason", "instrument", "wording", "hit6_wording", "band"),
+    *("sign", "sex", "headache_type", "code", "also", "state", "model"),
+}
+LEFT_OUT = {
+    *("name", "phone", "timezone", "notes", "amount", "lot", "comment", "key"),
+    *("confirmed_by", "author", "about", "text"),
+}
+OLDEST = 90  # Anyone older is rare enough to be recognised.
+
+
+def pseudonymised(table: Table, patients: QuerySet[Patient]) -> Table:
+    kept = [place for place, name in enumerate(table.columns) if name not in LEFT_OUT]
+    masks = {reference: _Mask(uid) for reference, uid in patients.values_list("reference", "uid")}
+
+    def rows() -> Iterator[Sequence[Any]]:
+        for row in table.rows:
+            if mask := masks.get(row[0]):
+                yield [mask.apply(table.columns[place], row[place]) for place in kept]
+
+    return Table([table.columns[place] for place in kept], rows())
+
+
+class _Mask:
+    """From the secret key, so that it is the same in every table and cannot be worked out."""
+
+    def __init__(self, uid: UUID) -> None:
+        self.uid = uid
+        self.pseudonym = f"R{self._digest('pseudonym')[:12]}"
+        self.shift = timedelta(weeks=1 + int(self._digest("shift"), 16) % 52)  # Keeps weekdays.
+
+    def apply(self, column: str, value: Any) -> Any:
+        match column, value:
+            case _, None:
+                return None
+            case "patient", _:
+                return self.pseudonym
+            case "id" | "attack", _:
+                return self._digest(str(value))[:16]
+            case "drug", _:
+                return (drug := drugs.find(value)) and drug.name
+            case "birth_year", _:
+                return max(value, timezone.now().year - OLDEST)
+            case _, datetime():  # An offset would give away the place, and the true season.
+                return value.replace(tzinfo=None) - self.shift
+            case _, date():
+                return value - self.shift
+            case _, dict():
+                return _without_text(value)
+            case _, int() | float():
+                return value
+        return value if column in CODED else None
+
+    def _digest(self, text: str) -> str:
+        return salted_hmac(
+            "cephalog.research", f"{self.uid} {text}", algorithm="sha256"
+        ).hexdigest()
+
+
+def _without_text(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_text(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: min(item, OLDEST) if key == "age" and item else _without_text(item)
+        for key, item in value.items()
+        if key not in QUESTIONS or QUESTIONS[key].kind != Kind.TEXT
+    }

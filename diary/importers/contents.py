@@ -1,0 +1,122 @@
+"""What a reader is told, and what it finds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, tzinfo
+from typing import Any, NamedTuple
+from uuid import UUID, uuid5
+
+from django.utils import timezone
+
+from diary.importers.errors import FileError
+from diary.rules.limits import CLOCK_TOLERANCE, LONGEST_ATTACK, date_problem
+
+MAX_BAD_ROWS = 10_000
+_KEYS = UUID("6f1c0c1e-55a4-4b53-9b0e-0c2f6f0d7c11")
+
+
+@dataclass
+class Answers:
+    """To a preview's questions, or from the command's options."""
+
+    patient: str = ""
+    last_day: date | None = None
+    date_order: str = ""
+    timezone: str = ""  # For times with no offset. By default, each patient's own.
+    headache_free_between: bool = False
+    skip_bad_rows: bool = False
+    columns: dict[str, str] = field(default_factory=dict)  # By heading. "" leaves it out.
+    drugs: dict[str, str] = field(default_factory=dict)  # A drug, a class, or "ignore".
+
+
+@dataclass
+class Column:
+    heading: str
+    example: str
+    read_as: str
+
+
+class Draft(NamedTuple):
+    kind: str
+    key: str
+    data: dict[str, Any]
+
+
+@dataclass
+class Diary:
+    details: dict[str, Any] = field(default_factory=dict)  # Fields of `Patient`.
+    days: dict[date, dict[str, Any]] = field(default_factory=dict)  # Fields of `CheckIn`.
+    entries: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # By kind and key.
+    clinical: list[Draft] = field(default_factory=list)  # What only staff may write.
+    unsure: set[date] = field(default_factory=set)  # Days with a row that gives no answer.
+    lists_attacks: bool = False  # And so says nothing of the days between them.
+
+    def add_attack(self, attack: dict[str, Any]) -> None:
+        """Keys come from the local time, so that importing again finds the same entries."""
+        start, end = attack["start"], attack.get("end")
+        check_moment(start)
+        if end and end < start:
+            raise ValueError("the end is before the start")
+        if end and end - start > LONGEST_ATTACK:
+            raise ValueError("the attack lasts over a year")
+        if end:
+            check_moment(end)
+        # Apps write the start again where nobody gave an end.
+        attack |= {"end": None, "end_unknown": True} if end in (None, start) else {}
+        if self.entries.setdefault(("attack", _key(start)), attack) != attack:
+            raise ValueError("an earlier row has another attack with the same start")
+        self.lists_attacks = True
+
+    def add_dose(self, at: datetime, dose: Mapping[str, Any]) -> None:
+        """No other app records when a dose was taken."""
+        self.entries["dose", _key(at, dose["drug"])] = {"at": at, "time_known": False, **dose}
+
+    def answer(self, day: date, **answers: Any) -> None:
+        """Of two answers for one day, yes outweighs no, and the higher number the lower."""
+        check_date(day)
+        known = self.days.setdefault(day, {})
+        for name, value in answers.items():
+            if name == "notes" and known.get(name, value) != value:
+                known[name] = f"{known[name]}\n{value}"[:5000]
+            elif value is not None:
+                known[name] = max(value, known.get(name, value))
+
+
+@dataclass
+class Contents:
+    """A reader fills this in. It is kept even if the reader fails, for the preview to ask from."""
+
+    answers: Answers = field(default_factory=Answers)
+    zone_of: Callable[[str], tzinfo] = lambda reference: UTC
+    clinical_kinds: Mapping[str, Any] = field(default_factory=dict)  # Serializers, for staff.
+    on_progress: Callable[[float], None] = lambda share: None
+
+    layout: str = ""
+    diaries: dict[str, Diary] = field(default_factory=lambda: defaultdict(Diary))  # By reference.
+    simulated: bool = False
+    notes: list[str] = field(default_factory=list)
+    bad_rows: list[str] = field(default_factory=list)
+    columns: list[Column] = field(default_factory=list)  # Those that the user may map.
+    unknown_drugs: Counter[str] = field(default_factory=Counter)
+    assumed_zones: set[str] = field(default_factory=set)
+
+    def bad_row(self, problem: str) -> None:
+        self.bad_rows.append(problem)
+        if len(self.bad_rows) > MAX_BAD_ROWS:
+            raise FileError(f"Over {MAX_BAD_ROWS:,} rows cannot be read.", *self.bad_rows)
+
+
+def check_date(day: date) -> None:
+    if problem := date_problem(day, timezone.now()):
+        raise ValueError(f"it falls on {day}. {problem.rstrip('.')}")
+
+
+def check_moment(moment: datetime) -> None:
+    check_date(moment.date())
+    if moment > timezone.now() + 2 * CLOCK_TOLERANCE:
+        raise ValueError(f"{moment:%Y-%m-%d %H:%M} is in the future")
+
+
+def _key(moment: datetime, name: str = "") -> str:
+    return str(uuid5(_KEYS, f"{moment.replace(tzinfo=None)} {name.casefold()}"))

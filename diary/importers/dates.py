@@ -1,0 +1,137 @@
+"""Dates, times and durations as apps and people write them. Parsers raise ValueError."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from functools import cache, cached_property
+
+from diary.importers.errors import Question
+from diary.importers.table import Table
+
+ORDERS = ("day-first", "month-first")
+
+_TIME = re.compile(
+    r"(?:^|T|,?\s+(?:at\s+)?)(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"|(?=\s*[ap]\.?m))\s*(?:(?P<half>[ap])\.?m\.?)?"
+    r"\s*(?:(?:UTC|GMT)?(?P<offset>[+-]\d\d?(?::?\d\d)?)|(?P<utc>Z|UTC|GMT))?$",
+    re.IGNORECASE,
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d{4})(\d\d)(\d\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\.?")
+_NAMED_MONTHS = [
+    weekday + pattern.replace("%b", month)
+    for weekday in ("", "%a ", "%A ")
+    for pattern in ("%d %b %Y", "%b %d %Y", "%d %b %y")
+    for month in ("%b", "%B")
+]
+_AMOUNT = r"(\d{1,6}(?:[.,]\d+)?)"
+_DURATION = re.compile(
+    rf"(?:{_AMOUNT}(?:days?|d|g))?(?:{_AMOUNT}(?:hours?|hrs?|h))?(?:{_AMOUNT}(?:minutes?|mins?|m))?"
+)
+
+
+class Calendar:
+    """Reads a table's dates. Whether day or month comes first is settled when first needed."""
+
+    def __init__(self, table: Table, columns: Iterable[str], order: str | None = None) -> None:
+        self._table, self._given = table, order
+        self._columns = [column for column in columns if column in table.columns]
+        self.date = cache(lambda text: parse_date(text, lambda: self.order))
+
+    @cached_property
+    def order(self) -> str:
+        rows = self._table.rows(lambda problem: None)
+        return self._given or find_order(
+            (row, cells[column]) for row, cells in rows for column in self._columns
+        )
+
+
+def find_order(cells: Iterable[tuple[int, str]]) -> str:
+    """Going by dates that can be read only one way."""
+    evidence: dict[str, str] = {}
+    seen = set()
+    for row, text in cells:
+        if text not in seen and (match := _YEAR_LAST.fullmatch(split(text)[0])):
+            first, second = int(match[1]), int(match[2])
+            if (first > 12) != (second > 12):
+                evidence.setdefault(ORDERS[second > 12], f"row {row} has “{text}”")
+            elif first != second:
+                evidence.setdefault("", f"Row {row}: in “{text}”")
+        seen.add(text)
+    ambiguous = evidence.pop("", "")
+    if len(evidence) > 1:
+        ambiguous = f"The dates disagree: {', and '.join(evidence.values())}. In this file"
+    if ambiguous and len(evidence) != 1:
+        raise Question("date_order", f"{ambiguous}, does the day or the month come first?")
+    return next(iter(evidence), ORDERS[0])
+
+
+def split(text: str) -> tuple[str, str]:
+    """The date and the time of day. Either may be empty."""
+    clock = _TIME.search(text) if len(text) < 80 else None
+    return (text[: clock.start()], text[clock.start("hour") :]) if clock else (text, "")
+
+
+def parse_date(text: str, order: Callable[[], str]) -> date:
+    text = split(text)[0]
+    with suppress(ValueError):
+        if match := _YEAR_FIRST.fullmatch(text):
+            return date(*(int(part) for part in match.groups() if part))
+    if match := _YEAR_LAST.fullmatch(text):
+        day, month = (match[1], match[2]) if order() == "day-first" else (match[2], match[1])
+        with suppress(ValueError):
+            return date(int(match[3]) + 2000 * (len(match[3]) == 2), int(month), int(day))
+        raise ValueError(f"is not a date, read {order()}")
+    words = re.sub(r"[\s,./-]+", " ", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text[:80]))
+    for pattern in _NAMED_MONTHS if re.search(r"[a-zA-Z]{3}", words) else ():
+        with suppress(ValueError):
+            return datetime.strptime(words.replace("Sept ", "Sep "), pattern).date()  # noqa: DTZ007
+    raise ValueError("is not a date, such as 2026-03-31")
+
+
+def moment(day: date, clock: str, zone: tzinfo) -> datetime:
+    """On the clock's own offset if it gives one, and otherwise on that of `zone`."""
+    match = _TIME.fullmatch(clock)
+    if not match or (match["half"] and int(match["hour"]) > 12):
+        raise ValueError("is not a time, such as 18:30")
+    hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
+    if match["half"]:
+        hour = hour % 12 + 12 * (match["half"].lower() == "p")
+    if (hour, minute, second) > (24, 0, 0) or max(minute, second) > 59:
+        raise ValueError("is not a time, such as 18:30")
+    if not 1900 < day.year < 3000:
+        raise ValueError("is not in a year that anyone has logged")
+    naive = datetime.combine(day, time()) + timedelta(hours=hour, minutes=minute, seconds=second)
+    if match["utc"]:  # Says when, but not where.
+        return local(naive.replace(tzinfo=offset(0)), zone)
+    if stated := re.fullmatch(r"([+-])(\d\d??):?(\d\d)?", match["offset"] or ""):
+        zone = offset(int(f"{stated[1]}1") * (60 * int(stated[2]) + int(stated[3] or 0)))
+    return local(naive.replace(tzinfo=zone), zone)
+
+
+def local(when: datetime, zone: tzinfo) -> datetime:
+    """With a fixed offset, so that adding to it adds real time."""
+    there = when.astimezone(zone)
+    return there.replace(tzinfo=timezone(there.utcoffset() or timedelta()))
+
+
+def offset(minutes: float) -> timezone:
+    if abs(minutes) > 14 * 60:
+        raise ValueError("has a UTC offset of over 14 hours")
+    return timezone(timedelta(minutes=round(minutes)))
+
+
+def duration(text: str) -> timedelta:
+    text = re.sub(r"\s+|, |and", "", text.casefold())
+    if clock := re.fullmatch(r"(\d{1,4})[:h](\d\d)(:\d\d)?", text):
+        return timedelta(hours=int(clock[1]), minutes=int(clock[2]))
+    if text and (match := _DURATION.fullmatch(text)):
+        days, hours, minutes = (float((part or "0").replace(",", ".")) for part in match.groups())
+        return timedelta(days, hours=hours, minutes=minutes)
+    raise ValueError("is not a length of time with its unit, such as 2h 30m")
+
+
+def noon(day: date, zone: tzinfo) -> datetime:
+    """Where a dose is put when only its date is known."""
+    return local(datetime.combine(day, time(12), zone), zone)

@@ -1,0 +1,148 @@
+"""Recognises a diary file's layout, and reads it. To add a layout, add a branch here."""
+
+import io
+from contextlib import suppress
+from datetime import timedelta
+from typing import IO
+
+from diary.importers import (
+    apple_health,
+    archives,
+    attack_table,
+    cells,
+    day_rows,
+    day_table,
+    migraine_buddy,
+    record_file,
+    sheets,
+)
+from diary.importers.contents import Column, Contents, Diary
+from diary.importers.errors import FileError, Question
+from diary.importers.table import Table, plain_heading
+from diary.rules import spans
+
+# What a user can map a column to.
+COLUMNS = (
+    *("patient", "date", "start", "end", "duration", "hours", "minutes", "headache", "migraine"),
+    *("intensity", "medication", "acute_medication", "symptoms", "triggers", "notes"),
+    *("sleep_hours", "stress", "bleeding"),
+)
+
+
+def read(file: IO[bytes], contents: Contents) -> Contents:
+    if not file.seekable():  # A pipe.
+        file = io.BytesIO(sheets.whole(file))
+    _read_layout(file, contents)
+    if contents.answers.last_day and contents.layout != day_table.NUMBERED:
+        raise FileError("--last-day is for files with day numbers, but this one has dates.")
+    contents.diaries = {
+        reference: diary
+        for reference, diary in contents.diaries.items()
+        if diary.days or diary.entries or diary.clinical or contents.layout == record_file.LAYOUT
+    }
+    if not contents.diaries:
+        raise FileError(*contents.bad_rows or ["The file has no rows with an answer."])
+    _name_patient(contents)
+    for diary in contents.diaries.values():
+        if diary.lists_attacks and contents.answers.headache_free_between:
+            _fill_between(diary)
+    return contents
+
+
+def _read_layout(file: IO[bytes], contents: Contents) -> None:
+    if archives.is_archive(file):
+        with archives.opened(file) as archive:
+            if not archives.is_workbook(archive):
+                return apple_health.read_zip(archive, contents)
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    match archives.start_of(file).lstrip(b"\xef\xbb\xbf \t\r\n")[:1]:
+        case b"<":
+            return apple_health.read(file, size, contents)
+        case b"{":
+            return record_file.read_json(file, contents)
+    return _read_table(file, contents)
+
+
+def _read_table(file: IO[bytes], contents: Contents) -> None:
+    layouts = (day_rows.HEADINGS, migraine_buddy.MigraineBuddy.headings, record_file.HEADINGS)
+    known = {name: (name,) for layout in layouts for names in layout.values() for name in names}
+    chosen = contents.answers.columns
+    if any(plain_heading(name) in migraine_buddy.PLACES for name in chosen if chosen[name]):
+        raise FileError("A patient’s location is never stored.")
+    table = Table(file, known, marker=migraine_buddy.HEADER, chosen=chosen)
+    table.on_progress = contents.on_progress
+    if record_file.recognises(table):
+        return record_file.read_table(table, contents)
+
+    table.use(day_rows.HEADINGS)
+    is_buddy = migraine_buddy.recognises(table)
+    if not is_buddy and day_table.recognises(table):
+        _offer_columns(table, contents)
+        day_table.read(table, contents)
+    else:
+        layout = migraine_buddy.MigraineBuddy if is_buddy else attack_table.AttackTable
+        reader, contents.layout = layout(table, contents), layout.name
+        _offer_columns(table, contents)
+        if "date" in table.columns and not table.columns.keys() & {"start", "end"}:
+            _refuse_hidden_diary(table)
+        reader.read()
+    contents.notes += table.notes
+    return None
+
+
+def _offer_columns(table: Table, contents: Contents) -> None:
+    read_as = {place: name for name, place in table.columns.items()}
+    contents.columns = [
+        Column(table.headings[place], min(values)[:40], read_as.get(place, ""))
+        for place, values in table.examples().items()
+        if table.keys[place] not in migraine_buddy.PLACES
+        and read_as.get(place, "") in ("", *COLUMNS)
+    ][:60]
+
+
+def _refuse_hidden_diary(table: Table) -> None:
+    """Read as a list of attacks, a daily diary would have a headache on every day."""
+    for place, values in table.examples().items():
+        if place in table.columns.values() or table.keys[place] in table.chosen:
+            continue
+        heading = table.headings[place]
+        is_flag = False
+        with suppress(ValueError):
+            is_flag = False in {cells.flag(value) for value in values}
+        if is_flag or not table.columns.keys() & {"intensity", "duration", "hours", "minutes"}:
+            raise Question(
+                "columns",
+                f"There is no “headache” column. Does “{heading}” say whether there was one? "
+                "Map it, or leave it out to read every row as an attack.",
+            )
+
+
+def _name_patient(contents: Contents) -> None:
+    diaries, named = contents.diaries, contents.answers.patient
+    if len(diaries) > 1 and "" in diaries:
+        raise FileError("Some rows name no patient, and others do. Fill in each row’s patient.")
+    if named and len(diaries) > 1:
+        raise FileError(f"This import is for one person, but the file has {len(diaries):,}.")
+    if not named and "" in diaries:
+        raise Question("patient", "The file names no patient. Whose diary is it?")
+    if named:
+        ((written, diary),) = diaries.items()
+        contents.diaries = {named: diary}
+        if written not in ("", named):
+            contents.notes.append(f"The file calls this patient “{written}”.")
+
+
+def _fill_between(diary: Diary) -> None:
+    """From the first entry to the last."""
+    ached = {day for day, answers in diary.days.items() if answers.get("headache")} | {
+        day
+        for (kind, _), attack in diary.entries.items()
+        if kind == "attack"
+        for day in spans.hours_by_date(attack["start"], attack["end"] or attack["start"])
+    }
+    first, last = min([*ached, *diary.days]), max([*ached, *diary.days])
+    for later in range((last - first).days + 1):
+        day = first + timedelta(later)
+        if day in ached or day not in diary.unsure:
+            diary.days.setdefault(day, {}).update(headache=day in ached, attacks_only=False)

@@ -1,0 +1,68 @@
+"""A cell that lists medicines, such as "1x Sumatriptan, 2x Ibuprofen 400mg"."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from diary import spreadsheets
+from diary.importers import cells
+from diary.importers.contents import Contents
+from diary.rules import drugs
+
+IGNORE = "ignore"
+NONE = {"none", "nil", "nothing", "no medication", "no medications", "no meds", "no medicine"}
+
+# A comma between digits is a decimal comma, and one inside brackets is part of a remark.
+_LIST = re.compile(r"(?:[;|\n]|(?<!\d),|,(?!\d+ ?(?:mg|g|mcg|ml)\b))(?![^(]*\))", re.IGNORECASE)
+_TOGETHER = re.compile(r"(?:\s*[+&]\s*|\s+and\s+|\s*/\s*(?=[a-z]{4}))(?![^(]*\))", re.IGNORECASE)
+_AMOUNT = re.compile(
+    r"\([^)]*\)|\b\d[\d.,]* ?[x×](?=\s|$)|\b[x×] ?\d+\b|\b\d[\d.,/]* ?(?:mg|g|mcg|µg|ml)\b",
+    re.IGNORECASE,
+)
+
+
+class Medicines(NamedTuple):
+    doses: list[dict[str, Any]]  # Fields of `Dose`.
+    taken: bool | None = None  # Where the cell says only yes or no.
+
+
+def read(text: str, contents: Contents) -> Medicines:
+    if text.casefold() in NONE:
+        return Medicines([], False)
+    with suppress(ValueError):
+        return Medicines([], cells.flag(text))
+    doses = []
+    for name, amount in () if text.casefold() in cells.MISSING else _listed(text):
+        meant = "" if drugs.find(name) else _meant(name, contents)
+        if meant in list(drugs.DrugClass):
+            doses.append({"drug": name, "amount": amount, "own_class": meant})
+        elif meant != IGNORE:
+            doses.append({"drug": meant or name, "amount": amount})
+    return Medicines(doses)
+
+
+def _meant(name: str, contents: Contents) -> str:
+    contents.unknown_drugs[name.casefold()] += 1
+    return contents.answers.drugs.get(name.casefold(), "")
+
+
+@lru_cache(maxsize=4096)
+def _listed(text: str) -> list[tuple[str, str]]:
+    if len(text) > 1000:
+        raise ValueError("is too long for a list of medicines")
+    found = []
+    for item in _LIST.split(spreadsheets.unescape(text)):
+        parts = _TOGETHER.split(item)
+        mixture = " + ".join(parts)
+        for part in [mixture] if drugs.find(_name(mixture)) else parts:
+            name, amount = _name(part), " ".join(_AMOUNT.findall(part))
+            if len(name) > 100 or (part.strip() and not re.search(r"[^\W\d_]", name)):
+                raise ValueError("is not a list of medicines by name")
+            if name and name.casefold() not in NONE:
+                found.append((name, re.sub("[()]", "", amount)[:50]))
+    return found
+
+
+def _name(text: str) -> str:
+    return " ".join(_AMOUNT.sub(" ", text).split()).strip(" -:")

@@ -1,0 +1,52 @@
+"""Migraine Buddy's CSV: a table of attacks, after a table of other events."""
+
+import re
+from typing import Any
+
+from diary.importers.attack_table import HEADINGS, AttackTable
+from diary.importers.row import Row
+from diary.importers.table import Table, plain_heading
+
+# By its headings, or, where those are translated, by its first one and its width.
+HEADER = re.compile(
+    r'\b(started\W+lasted|lasted\W+started|iniziato\W+durato)\b|^\W?#"?\s*([,;\t][^,;\t]{3,60}){18}',
+    re.IGNORECASE,
+)
+PLACES = ("geohash", "attack location")  # Never read, and never offered for mapping.
+
+_AREAS = {"eye": "eye", "temple": "temple", "front": "forehead", "back": "back", "neck": "neck"}
+_REMARKS = (
+    *("attack types", "symptoms", "premonitory symptoms", "potential triggers"),
+    *("affected activities", "helpful non drug relief methods"),
+)
+
+
+def recognises(table: Table) -> bool:
+    names = {"started", "lasted"}, {"iniziato", "durato"}
+    is_translated = table.headings[0] == "#" and len(table.headings) in (19, 24)
+    return any(pair <= set(table.keys) for pair in names) or (
+        is_translated and "headache" not in table.keys
+    )
+
+
+class MigraineBuddy(AttackTable):
+    name = "Migraine Buddy"
+    helped = {
+        "medication": "",
+        "helpful medication": "yes",
+        "somewhat helpful medication": "partly",
+        "unhelpful medication": "no",
+        "unsure medication": "",
+    }
+    remarks = (*_REMARKS, "triggers")
+    headings = {name: (name,) for name in (*helped, *_REMARKS, "pain positions")} | HEADINGS
+    headings |= {"start": (*HEADINGS["start"], "iniziato"), "duration": ("lasted", "durato")}
+
+    def details(self, row: Row) -> dict[str, Any]:
+        words = set(plain_heading(row.text("pain positions")).split())
+        found: dict[str, Any] = {}
+        if sides := words & {"left", "right"}:
+            found["side"] = "both" if len(sides) > 1 else sides.pop()
+        if areas := sorted(_AREAS[word] for word in words & _AREAS.keys()):
+            found["areas"] = areas
+        return found | super().details(row)

@@ -1,0 +1,112 @@
+"""A text file or a workbook, as the CSV text of each sheet."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+from datetime import datetime, time, timedelta
+from typing import IO, Any, NamedTuple
+from xml.etree.ElementTree import ParseError
+
+import charset_normalizer
+
+from diary.importers import archives
+from diary.importers.errors import FileError
+
+MAX_BYTES = 200_000_000
+MAX_WORKBOOK_BYTES = 500_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 1000
+OTHER_KINDS = {
+    b"%PDF": "This is a PDF. Export the diary as CSV instead.",
+    b"\xd0\xcf\x11\xe0": "This is an old or password-protected Office file. Save it as XLSX or CSV.",
+    b"\x89PNG": "This is a picture, not a table.",
+    b"\xff\xd8\xff": "This is a picture, not a table.",
+}
+
+
+class Sheet(NamedTuple):
+    text: str
+    name: str = ""  # Only in a workbook.
+
+
+def read(file: IO[bytes]) -> list[Sheet]:
+    if not file.seekable():  # A pipe.
+        file = io.BytesIO(whole(file))
+    sheets = _workbook(file) if archives.is_archive(file) else [Sheet(_text(whole(file)))]
+    if sum(max(map(sheet.text.count, "\r\n")) for sheet in sheets) > MAX_ROWS:
+        raise FileError(f"The file is over the limit of {MAX_ROWS:,} rows.")
+    return [sheet._replace(text=unicodedata.normalize("NFC", sheet.text)) for sheet in sheets]
+
+
+def whole(file: IO[bytes]) -> bytes:
+    data = file.read(MAX_BYTES + 1)
+    _check_size(len(data))
+    return data
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise FileError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
+
+
+def _text(data: bytes) -> str:
+    if not data.strip():
+        raise FileError("The file is empty.")
+    for start, message in OTHER_KINDS.items():
+        if data.startswith(start):
+            raise FileError(message)
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
+    if text is None or "\0" in str(text):
+        raise FileError("This is not a text file. Save it as CSV.")
+    return str(text)
+
+
+def _workbook(file: IO[bytes]) -> list[Sheet]:
+    import openpyxl  # It loads NumPy, so only the worker and commands read workbooks.
+
+    with archives.opened(file) as archive, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # About styles and other things that are not read.
+        if not archives.is_workbook(archive):
+            raise FileError("This zip or document is not an XLSX workbook. Save it as XLSX or CSV.")
+        archives.check(archive.infolist(), MAX_WORKBOOK_BYTES)
+        try:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            sheets: list[Sheet] = []
+            for sheet in book.worksheets:
+                used = sum(len(earlier.text) for earlier in sheets)
+                sheets.append(Sheet(_as_csv(sheet, used), sheet.title))
+        except (ParseError, LookupError, OSError, TypeError, ValueError) as error:
+            raise FileError("The workbook is damaged. Save it again.") from error
+    return sheets
+
+
+def _as_csv(sheet: Any, size: int) -> str:
+    sheet.reset_dimensions()  # Some programs state them wrongly, which would hide rows.
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in sheet.iter_rows():
+        size += writer.writerow([_shown(cell) for cell in row[:MAX_COLUMNS]]) + len(row)
+        _check_size(size)
+    return text.getvalue()
+
+
+def _shown(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case str():
+            return re.sub(r"_x(00[0-7][0-9A-F])_", lambda code: chr(int(code[1], 16)), value)
+        case bool():
+            return "yes" if value else "no"
+        case int() if not cell.number_format.strip("0"):  # As in a reference shown as 007.
+            return str(value).zfill(len(cell.number_format))
+        case float() if re.search(r"\.\d{3}$", str(value)):
+            return f"{value}0"  # So that it cannot be taken for thousands.
+        case datetime() if value.time() == time() and "h" not in cell.number_format.lower():
+            return value.date().isoformat()
+        case timedelta():
+            return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
+    return str(value)
