@@ -13,7 +13,7 @@ from uuid import uuid4
 from django.core.management import call_command
 from django.db import transaction
 
-from clinic.models import Baseline, Case, Injection
+from clinic.models import Baseline, Case, Injection, Prediction
 from clinic.services.cases import import_cases
 from clinic.services.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated, stories
@@ -24,8 +24,9 @@ from diary.services import clinics
 
 SIMULATED = 100
 DAYS = 730
+FORECAST_DAYS = 84
 SEED = 7
-COPIED = (*ENTRY_MODELS.values(), Day, Injection, Baseline)
+COPIED = (*ENTRY_MODELS.values(), Day, Injection, Baseline, Prediction)
 # Names are made of syllables, so that they are varied and belong to nobody.
 SYLLABLES = "al ba cé do el fa gu hi is jo ka lu mö na or pe ri sa tu ul vi wen ya zo"
 
@@ -39,6 +40,7 @@ def clinic(patients: int) -> Clinic:
         originals = simulated.populate(made, min(patients, SIMULATED), DAYS, SEED, plots)
         for number, patient in enumerate(originals):
             _name(patient, number).save(update_fields=["reference", "name", "search_text"])
+            _add_past_forecasts(patient)
     for first in range(SIMULATED, patients, SIMULATED):
         _copy(originals[: patients - first], first)
     _add_cases(made)
@@ -55,6 +57,15 @@ def _on_toxin(diary: Diary) -> None:
 def _sends_intake(diary: Diary) -> None:
     typical = diary.dice.choice([cases.MIGRAINE, cases.TENSION])
     stories.send_intake(diary, cases.intake(typical))
+
+
+def _add_past_forecasts(patient: Patient) -> None:
+    """Made-up ones, which the worker and the Models page have to read in a running clinic."""
+    said = {"probability": 0.3, "baseline": 0.3, "horizon": 28, "expected": 8, "low": 4, "high": 13}
+    Prediction.objects.bulk_create(
+        Prediction(patient=patient, date=day.date, headache=day.headache, **said)
+        for day in patient.days.order_by("-date")[:FORECAST_DAYS]
+    )
 
 
 def _name(patient: Patient, number: int) -> Patient:

@@ -1,15 +1,18 @@
 """The one boundary between the database and the tables that `ml` takes."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from django.db.models import Min, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q
 
 from clinic.models import Case, Injection
 from clinic.selectors.cycles import Cycle, of_clinic
 from clinic.selectors.diagnosis import usable_cases
+from diary import sql
 from diary.models import Clinic, Course, Day, Patient
 from diary.rules.ichd3.classify import classify
 from diary.rules.ichd3.groups import group_of
@@ -18,35 +21,53 @@ from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import QUESTIONS
 from diary.rules.outcomes import responded
 from diary.rules.predictors import PREDICTORS
+from ml import recurrence
+from ml.diagnosis.training import MAX_CASES
 from ml.recurrence.diaries import ANSWERS
+from ml.response.training import MAX_CYCLES
+
+FIRST_DRAW = 300  # Patients. Some will have no usable day.
 
 Type, Sex = Patient.HeadacheType, Patient.Sex
 
 
 def diaries(
-    patients: QuerySet[Patient], since: date = date.min
+    patients: Sequence[Patient], since: date = date.min
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `days` and `patients` tables of `ml.recurrence`."""
-    people = _people(patients)
-    rows = Day.objects.filter(patient__in=patients, date__gte=since, headache__isnull=False)
-    numbers = ["headache", "checked_in", *ANSWERS]
-    columns = ["patient", "date", *numbers]
-    days = pd.DataFrame(
-        list(rows.order_by("patient", "date").values_list(*columns)), columns=columns
-    )
-    days["day"] = [day.toordinal() for day in days.pop("date")]
-    days = days.astype({"patient": int, "day": int} | dict.fromkeys(numbers, float))
-    return days[days["patient"].isin(people.index)], people
+    numbers = ("headache", "checked_in", *ANSWERS)
+    where = "patient_id = %s AND date >= %s AND headache IS NOT NULL ORDER BY date"
+    parts = [np.empty((2 + len(numbers), 0))]
+    for pk in sorted(patient.pk for patient in patients):
+        if rows := sql.select(Day, ("date", *numbers), where, pk, since):
+            dates, *answers = zip(*rows, strict=True)
+            parts.append(
+                np.array([[pk] * len(rows), [*map(date.toordinal, dates)], *answers], float)
+            )
+    days = pd.DataFrame(np.hstack(parts).T, columns=["patient", "day", *numbers])
+    return days.astype({"patient": int, "day": int}), _people(patients)
 
 
 def training_diaries(clinic: Clinic) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return diaries(clinic.patients.exclude(allows_training=False))
+    """Of a large clinic, only as many patients as training takes. Their `uid` is the random draw."""
+    checks_in = Exists(Day.objects.filter(patient=OuterRef("pk"), checked_in=True))
+    patients, count = clinic.patients.exclude(allows_training=False).filter(checks_in), FIRST_DRAW
+    while True:
+        drawn = list(patients.order_by("uid")[:count])
+        days, people = diaries(drawn)
+        if len(drawn) < count or recurrence.fills_sample(days):
+            return days, people
+        count *= 2
 
 
 def training_cycles(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
     """The three tables of `ml.response.train`, for cycles whose outcome is known."""
     label = clinic.response_label
-    known = [cycle for cycle in of_clinic(clinic) if responded(label, cycle.result) is not None]
+    known = [
+        cycle
+        for cycle in of_clinic(clinic, MAX_CYCLES)
+        if responded(label, cycle.result) is not None
+    ]
     rows = [(cycle.person, cycle.stage, responded(label, cycle.result)) for cycle in known]
     return (
         pd.DataFrame(rows, columns=["person", "stage", "responded"]),
@@ -61,7 +82,9 @@ def predictor_table(cycles: list[Cycle]) -> pd.DataFrame:
 
 def training_cases(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
     """The three tables of `ml.diagnosis.train`."""
-    rows = list(usable_cases(clinic))
+    usable = usable_cases(clinic)
+    latest = usable.reverse().values("pk")[:MAX_CASES]
+    rows = list(usable.filter(Q(pk__in=latest) | Q(state=Case.State.IN_LIBRARY)))
     found = [classify([row.answers])[0] for row in rows]
     people = [
         f"{row.patient_id or ''}/{'' if row.patient_id else row.reference or row.key}"
@@ -101,7 +124,7 @@ def person(sex: str, headache_type: str) -> dict[str, Any]:
     }
 
 
-def _people(patients: QuerySet[Patient]) -> pd.DataFrame:
+def _people(patients: Sequence[Patient]) -> pd.DataFrame:
     injections = defaultdict(list)
     for pk, day in (
         Injection.objects.filter(patient__in=patients)
@@ -123,5 +146,5 @@ def _people(patients: QuerySet[Patient]) -> pd.DataFrame:
         }
 
     return pd.DataFrame.from_dict(
-        {patient.pk: row(patient) for patient in patients.order_by("pk")}, orient="index"
+        {patient.pk: row(patient) for patient in patients}, orient="index"
     )

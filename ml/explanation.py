@@ -57,12 +57,14 @@ def contributions(
     Groups are swapped in one by one, forwards and then backwards, and the steps averaged. That
     estimates Shapley values, and the shares add up exactly.
     """
-    steps = []
-    for order in (list(groups), list(groups)[::-1]):
-        steps.append(pd.DataFrame(np.tile(typical[X.columns], (len(X), 1)), columns=X.columns))
-        for name in order:
-            steps.append(_with(steps[-1], X, groups[name]))
-    forwards, backwards = np.diff(predict(pd.concat(steps)).reshape(2, -1, len(X)), axis=1)
+    # For each step, which columns are the row's own by then.
+    member = np.array([X.columns.isin(columns) for columns in groups.values()])
+    swapped = np.vstack(
+        [np.cumsum([np.zeros(X.shape[1]), *order], axis=0) > 0 for order in (member, member[::-1])]
+    )
+    steps = np.where(swapped[:, None], X.to_numpy(float), typical[X.columns].to_numpy(float))
+    found = predict(pd.DataFrame(steps.reshape(-1, X.shape[1]), columns=X.columns))
+    forwards, backwards = np.diff(found.reshape(2, -1, len(X)), axis=1)
     return pd.DataFrame((forwards + backwards[::-1]).T / 2, index=X.index, columns=list(groups))
 
 

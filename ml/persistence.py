@@ -24,6 +24,7 @@ TRUSTED_TYPES = [
     "sklearn.calibration._TemperatureScaling",
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "ml.recurrence.baseline.RunningRate",
+    "ml.recurrence.ensemble.HistoryKNN",
     "ml.recurrence.ensemble.RecurrenceEnsemble",
     "ml.recurrence.outlook.Outlook",
     "numpy.dtype",

@@ -69,9 +69,9 @@ class Encoder(TransformerMixin, BaseEstimator):
         ]
 
     def _raw(self, X: pd.DataFrame) -> np.ndarray:
-        columns = [X[self.numbers_].to_numpy(float, na_value=np.nan)]
+        columns = [numbers := X[self.numbers_].to_numpy(float, na_value=np.nan)]
         for name, levels in self.levels_.items():
-            values = X[[name]].to_numpy(float, na_value=np.nan)
+            values = numbers[:, [self.numbers_.index(name)]]
             columns.append(np.where(np.isnan(values), np.nan, values > levels))
         for name, categories in self.categories_.items():
             codes = pd.Index(categories).get_indexer(X[name])[:, None]

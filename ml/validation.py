@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 
 FOLDS = 5
 RESAMPLES = 200
@@ -34,7 +33,14 @@ def log_odds(probabilities: Any) -> np.ndarray:
 
 
 def auroc(y: np.ndarray, probabilities: np.ndarray) -> float | None:
-    return float(roc_auc_score(y, probabilities)) if len(set(y)) == 2 else None
+    """By counting ordered pairs. A bootstrap would spend its time in `roc_auc_score`'s checks."""
+    is_yes, chances = np.asarray(y, bool), np.asarray(probabilities)
+    yes, no = np.sort(chances[is_yes]), np.sort(chances[~is_yes])
+    if not len(yes) or not len(no):
+        return None
+    return float(
+        (no.searchsorted(yes, "left") + no.searchsorted(yes, "right")).mean() / 2 / len(no)
+    )
 
 
 def brier(y: np.ndarray, probabilities: np.ndarray) -> float:

@@ -6,11 +6,12 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from clinic.models import PastCycle
-from clinic.selectors.review import Review
+from clinic.models import BaselineRecord, Injection, PastCycle
+from clinic.selectors.review import COUNTED, Review
 from clinic.selectors.treatments import Treatments
+from diary import sql
 from diary.models import Clinic, Intake, Patient
 from diary.rules import drugs, months, outcomes, predictors, response, toxin
 from diary.rules.intake import answers
@@ -32,21 +33,16 @@ class Cycle(NamedTuple):
 class Cycles:
     def __init__(self, treatments: Treatments) -> None:
         self.treatments, self.patient = treatments, treatments.patient
-        past = PastCycle.objects.filter(
-            clinic=self.patient.clinic_id, reference=self.patient.reference
-        )
-        self.imported = _imported(past.order_by("number"))
-        self.records = list(self.patient.baseline_records.order_by("date", "pk"))
-        self.intakes = list(
-            Intake.objects.filter(patient=self.patient, deleted=False).order_by("revision")
+        patient, by_reference = self.patient, "clinic_id = %s AND reference = %s ORDER BY number"
+        past = sql.named(PastCycle, by_reference, patient.clinic_id, patient.reference)
+        self.imported = _imported(past)
+        self.records = sql.named(BaselineRecord, "patient_id = %s ORDER BY date, id", patient.pk)
+        self.intakes = sql.named(
+            Intake, "patient_id = %s AND NOT deleted ORDER BY revision", patient.pk
         )
 
     def finished(self) -> list[Cycle]:
-        return [
-            cycle
-            for cycle, row in zip(self._given(), self.treatments.cycles, strict=True)
-            if row["finished"]
-        ]
+        return [self._given(n) for n, row in enumerate(self.treatments.cycles) if row["finished"]]
 
     def upcoming(self) -> Cycle:
         """The cycle under way, until it can be judged, and then the next."""
@@ -58,10 +54,10 @@ class Cycles:
                 months.period(treatments.days, treatments.last_day),
                 [],
             )
-        given, last = self._given(), treatments.cycles[-1]
+        last = treatments.cycles[-1]
         if self.is_under_way:
-            return given[-1]
-        earlier = [cycle.result for cycle in given[-last["number"] :]]
+            return self._given(len(treatments.cycles) - 1)
+        earlier = [_result(row) for row in treatments.cycles[-last["number"] :]]
         return self._cycle(treatments.today, treatments.starts[-1], last["baseline"], earlier)
 
     @property
@@ -114,16 +110,12 @@ class Cycles:
         """Imported cycles have no dates, so the first course recorded here carries them on."""
         return self.imported if start <= min(self.treatments.starts, default=start) else []
 
-    def _given(self) -> list[Cycle]:
-        found: list[Cycle] = []
-        for row, start in zip(self.treatments.cycles, self.treatments.starts, strict=True):
-            earlier = [cycle.result for cycle in found[len(found) - row["number"] + 1 :]]
-            found.append(
-                self._cycle(row["start"], start, row["baseline"], earlier)._replace(
-                    result=_result(row)
-                )
-            )
-        return found
+    def _given(self, index: int) -> Cycle:
+        rows, start = self.treatments.cycles, self.treatments.starts[index]
+        row = rows[index]
+        earlier = [_result(before) for before in rows[index - row["number"] + 1 : index]]
+        cycle = self._cycle(row["start"], start, row["baseline"], earlier)
+        return cycle._replace(result=_result(row))
 
     def _cycle(self, on: date, start: date, baseline: Any, earlier: list[Result]) -> Cycle:
         if past := self._imported_before(start):
@@ -135,25 +127,29 @@ class Cycles:
         return Cycle(self.patient.reference, len(earlier) + 1, values, {})
 
 
+def cycles_of(patient: Patient) -> Cycles:
+    return Cycles(Review(patient, COUNTED).treatments)
+
+
 def candidates(clinic: Clinic) -> QuerySet[Patient]:
     """Those who get a chance of response."""
     return clinic.patients.filter(
-        Q(injections__isnull=False)
+        Exists(Injection.objects.filter(patient=OuterRef("pk")))
         | Q(chronic_migraine=True)
-        | Q(baseline_records__isnull=False)
-        | Q(reference__in=clinic.past_cycles.values("reference"))
-    ).distinct()
+        | Exists(BaselineRecord.objects.filter(patient=OuterRef("pk")))
+        | Exists(clinic.past_cycles.filter(reference=OuterRef("reference")))
+    )
 
 
-def of_clinic(clinic: Clinic) -> Iterator[Cycle]:
-    """Imported cycles, then its own, without anyone who declined."""
+def of_clinic(clinic: Clinic, most: int | None = None) -> Iterator[Cycle]:
+    """Imported cycles, then those of its `most` newest patients, without anyone who declined."""
     declined = clinic.patients.filter(allows_training=False).values("reference")
     past = clinic.past_cycles.exclude(reference__in=declined).order_by("reference", "number")
     for _, rows in groupby(past, attrgetter("reference")):
         yield from _imported(rows)
     treated = clinic.patients.filter(injections__isnull=False).exclude(allows_training=False)
-    for patient in treated.distinct().order_by("pk"):
-        yield from Cycles(Review(patient).treatments).finished()
+    for patient in reversed(list(treated.distinct().order_by("-pk")[:most])):
+        yield from cycles_of(patient).finished()
 
 
 def _imported(rows: Iterable[PastCycle]) -> list[Cycle]:

@@ -31,8 +31,8 @@ def usable_cases(clinic: Clinic) -> QuerySet[Case]:
     return clinic.cases.exclude(state=Case.State.WITHDRAWN).exclude(declined).order_by("pk")
 
 
-def library(clinic: Clinic, without: Patient) -> QuerySet[Case]:
-    return usable_cases(clinic).filter(state=Case.State.IN_LIBRARY).exclude(patient=without)
+def library(clinic: Clinic) -> QuerySet[Case]:
+    return usable_cases(clinic).filter(state=Case.State.IN_LIBRARY)
 
 
 @dataclass
@@ -191,7 +191,11 @@ class Diagnosis:
 
     def _similar(self, case: answers.Case, found: list[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Looked up afresh, so that a withdrawn case goes at once."""
-        others = library(self.patient.clinic, self.patient).in_bulk([row["case"] for row in found])
+        others = (
+            library(self.patient.clinic)
+            .exclude(patient=self.patient)
+            .in_bulk([row["case"] for row in found])
+        )
         return [
             {
                 "similarity": row["similarity"],

@@ -6,22 +6,26 @@ from functools import cached_property
 from typing import Any
 
 from clinic.selectors.treatments import Treatments
-from diary.models import Dose, Forecast, Patient, choices
+from diary import sql
+from diary.models import Day, Dose, Forecast, Patient, choices
 from diary.rules import drugs, menstrual, months, outlook, response, triggers
 from diary.rules.months import MONTH, Period
 from diary.rules.questionnaires import HIT6
 from diary.selectors import questionnaires, record, summary
 
 YEAR = timedelta(365)
+# Enough of a day for monthly counts, treatments and the worklist, and twice as quick to read.
+COUNTED = ("date", "checked_in", "hours", "drug_classes", *months.MEASURES)
 
 
 class Review:
     """Each part is worked out when first asked for."""
 
-    def __init__(self, patient: Patient) -> None:
+    def __init__(self, patient: Patient, day_fields: tuple[str, ...] = record.DAY_FIELDS) -> None:
         self.patient = patient
         self.today = patient.today()
-        self.days = {day["date"]: day for day in record.days(patient)}
+        rows = sql.dicts(Day, day_fields, "patient_id = %s ORDER BY date", patient.pk)
+        self.days = {day["date"]: day for day in rows}
         self.month = months.period(self.days, months.last_day(self.days, self.today))
         self.questionnaires = questionnaires.histories(patient)
         self.hit6_scores = self.questionnaires["hit6"]["scores"]

@@ -1,10 +1,12 @@
 """Asks the clinic's response models about each patient's open or next cycle."""
 
+from django.db import transaction
+
 from clinic import datasets
 from clinic.models import ResponseChance
-from clinic.selectors.cycles import Cycles, candidates
-from clinic.selectors.review import Review
+from clinic.selectors.cycles import candidates, cycles_of
 from clinic.services import model_files
+from diary import sql
 from diary.models import Job, Patient
 
 
@@ -16,11 +18,25 @@ def refresh(patients: list[Patient]) -> None:
         row.pk: (row.model_version, row.values)
         for row in ResponseChance.objects.filter(patient__in=patients)
     }
-    for patient in candidates(patients[0].clinic).filter(pk__in=[p.pk for p in patients]):
-        cycle = Cycles(Review(patient).treatments).upcoming()
-        predictor = model.stages_.get(cycle.stage)
-        if predictor and stored.get(patient.pk) != (version, cycle.values):
-            estimate = predictor.explain(datasets.predictor_table([cycle]), cycle.person)
-            ResponseChance(
-                patient=patient, model_version=version, values=cycle.values, estimate=estimate
-            ).save()
+    asked = set(
+        candidates(patients[0].clinic)
+        .filter(pk__in=[p.pk for p in patients])
+        .values_list("pk", flat=True)
+    )
+    upcoming = {p.pk: cycles_of(p).upcoming() for p in patients if p.pk in asked}
+    for stage, predictor in model.stages_.items():
+        stale = {
+            pk: cycle
+            for pk, cycle in upcoming.items()
+            if cycle.stage == stage and stored.get(pk) != (version, cycle.values)
+        }
+        if not stale:
+            continue
+        cycles = list(stale.values())
+        estimates = predictor.explain(datasets.predictor_table(cycles), [c.person for c in cycles])
+        rows = [
+            {"patient_id": pk, "model_version": version, "values": cycle.values, "estimate": found}
+            for (pk, cycle), found in zip(stale.items(), estimates, strict=True)
+        ]
+        with transaction.atomic():
+            sql.upsert(ResponseChance, rows, unique=("patient_id",))

@@ -1,17 +1,22 @@
 """Asks the clinic's classifiers about each finished intake."""
 
+from typing import Any
+
+from django.db import transaction
+
 from clinic import datasets
 from clinic.models import Opinion
 from clinic.selectors.diagnosis import library
 from clinic.services import model_files
-from diary.models import Intake, Job, Patient
+from diary import sql
+from diary.models import Clinic, Intake, Job, Patient
 from diary.rules.intake import answers
 
 MIN_ANSWERS = 10  # With fewer, a model would only repeat the share of each class.
 
 
 def refresh(patients: list[Patient]) -> None:
-    rows = Intake.objects.filter(patient__in=patients, deleted=False).select_related("patient")
+    rows = Intake.objects.filter(patient__in=patients, deleted=False)
     intakes = {intake.patient_id: intake for intake in rows.order_by("revision")}
     if not intakes:
         return
@@ -23,22 +28,33 @@ def refresh(patients: list[Patient]) -> None:
             "patient", "intake_revision"
         )
     )
-    for pk, intake in intakes.items():
-        if not intake.finished or (pk, intake.revision) in current:
-            continue
-        allowed = set(library(patients[0].clinic, intake.patient).values_list("pk", flat=True))
-        headaches = []
-        for case in answers.cases(intake.answers):
-            tables, is_enough = datasets.case_tables([case]), len(case) >= MIN_ANSWERS
-            headaches.append(
-                {
-                    "models": panel.opinions(tables) if is_enough else {},
-                    "similar": panel.similar_cases(tables["answers"], allowed) if is_enough else [],
-                }
-            )
+    stale = [i for pk, i in intakes.items() if i.finished and (pk, i.revision) not in current]
+    if not stale:
+        return
+    opinions = [
         Opinion(
-            patient_id=pk,
-            intake_revision=intake.revision,
-            model_version=version,
-            headaches=headaches,
-        ).save()
+            patient_id=i.patient_id, intake_revision=i.revision, model_version=version, headaches=[]
+        )
+        for i in stale
+    ]
+    asked = []
+    for opinion, intake in zip(opinions, stale, strict=True):
+        for case in answers.cases(intake.answers):
+            opinion.headaches.append({"models": {}, "similar": []})
+            if len(case) >= MIN_ANSWERS:
+                asked.append((intake.patient_id, case, opinion.headaches[-1]))
+    if asked:
+        _ask(panel, patients[0].clinic, asked)
+    with transaction.atomic():
+        sql.upsert(Opinion, map(vars, opinions), unique=("patient_id",))
+
+
+def _ask(panel: Any, clinic: Clinic, asked: list[tuple[int, answers.Case, dict[str, Any]]]) -> None:
+    """Fills in each headache. All go at once, since a model answers many as quickly as one."""
+    people, cases, headaches = zip(*asked, strict=True)
+    owners = dict(library(clinic).values_list("pk", "patient"))
+    allowed = [{case for case, owner in owners.items() if owner != pk} for pk in people]
+    tables = datasets.case_tables(list(cases))
+    found = panel.opinions(tables), panel.similar_cases(tables["answers"], allowed)
+    for headache, models, similar in zip(headaches, *found, strict=True):
+        headache.update(models=models, similar=similar)

@@ -1,12 +1,17 @@
 """Keeps every forecast, and scores it once the patient has logged its day."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date, timedelta
 from math import isnan
 from typing import Any
 
 import pandas as pd
+from django.db import transaction
+from django.utils import timezone
 
 from clinic.models import Prediction
+from diary import sql
 from diary.models import Forecast
 from ml import recurrence
 
@@ -17,17 +22,19 @@ def keep(forecasts: list[Forecast], baselines: dict[int, Any]) -> None:
     ready = {forecast.pk: forecast for forecast in forecasts if forecast.date}
     first = min((forecast.date for forecast in ready.values() if forecast.date), default=date.max)
     replaced = []
-    for earlier in Prediction.objects.filter(patient__in=ready, date__gte=first, replaced=False):
-        new = ready.get(earlier.patient_id)
-        if new and new.date == earlier.date:
-            if (new.probability, new.model_version) == (earlier.probability, earlier.model_version):
-                del ready[new.pk]
+    for pk, patient, day, *said in _standing(list(ready), first, "probability", "model_version"):
+        new = ready.get(patient)
+        if new and new.date == day:
+            if [new.probability, new.model_version] == said:
+                del ready[patient]
             else:
-                replaced.append(earlier.pk)
+                replaced.append(pk)
     Prediction.objects.filter(pk__in=replaced).update(replaced=True)
-    Prediction.objects.bulk_create(
+    now = timezone.now()
+    new_rows = (
         Prediction(
             patient_id=pk,
+            made_at=now,
             baseline=baselines[pk],
             **{name: getattr(forecast, name) for name in ("date", "probability", "model_version")},
             **{
@@ -37,37 +44,39 @@ def keep(forecasts: list[Forecast], baselines: dict[int, Any]) -> None:
         )
         for pk, forecast in ready.items()
     )
+    sql.upsert(Prediction, map(vars, new_rows))
 
 
 def score(days: pd.DataFrame, today: dict[int, date]) -> None:
-    rows = list(
-        Prediction.objects.filter(
-            patient__in=today, date__gt=min(today.values()) - SCORED_FOR, replaced=False
-        )
-    )
+    first = min(today.values()) - SCORED_FOR + timedelta(1)
+    rows = _standing(list(today), first, "horizon", "headache", "headache_days")
     if not rows:
         return
     asked = pd.DataFrame(
         # An outlook is scored only when its horizon has passed.
         [
-            (
-                row.patient_id,
-                row.date.toordinal(),
-                row.horizon
-                if (today[row.patient_id] - row.date).days >= (row.horizon or 0)
-                else None,
-            )
-            for row in rows
+            (patient, day.toordinal(), span if (today[patient] - day).days >= (span or 0) else None)
+            for _, patient, day, span, *_ in rows
         ],
         columns=["patient", "day", "horizon"],
     )
-    changed = []
+    changed: defaultdict[tuple[str, Any], list[int]] = defaultdict(
+        list
+    )  # Few outcomes differ, so a batch takes few statements.
     for row, found in zip(rows, recurrence.outcomes(days, asked).to_numpy().tolist(), strict=True):
-        headache, headache_days = (None if isnan(value) else value for value in found)
-        if (row.headache, row.headache_days) != (headache, headache_days):
-            row.headache, row.headache_days = (
-                None if headache is None else bool(headache),
-                headache_days,
-            )
-            changed.append(row)
-    Prediction.objects.bulk_update(changed, ["headache", "headache_days"])
+        headache, headache_days = found
+        if (flag := None if isnan(headache) else bool(headache)) != row[-2]:
+            changed["headache", flag].append(row[0])
+        if (count := None if isnan(headache_days) else headache_days) != row[-1]:
+            changed["headache_days", count].append(row[0])
+    if changed:
+        with transaction.atomic():
+            for (name, value), ids in changed.items():
+                Prediction.objects.filter(pk__in=ids).update(**{name: value})
+
+
+def _standing(patients: list[int], first: date, *names: str) -> list[Sequence[Any]]:
+    """The id, patient, date and `names` of each day's last forecast."""
+    where = f"patient_id IN ({sql.marks(patients)}) AND date >= %s AND NOT replaced"
+    columns = ("id", "patient_id", "date", *names)
+    return sql.select(Prediction, columns, where, *patients, first) if patients else []

@@ -1,43 +1,25 @@
 """Keeps each patient's forecast current: after every write, and at their midnight."""
 
-import logging
-from collections import defaultdict
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from clinic import datasets
-from clinic.services import chances, model_files, opinions, predictions
+from clinic.services import batches, chances, model_files, opinions, predictions
+from diary import sql
 from diary.models import Clinic, Forecast, Job, Patient
 from ml import recurrence
 
-BATCH = 50  # Small enough that a fresh entry never waits long.
-RETRY = timedelta(minutes=1)
-
-logger = logging.getLogger(__name__)
-
 
 def score_due() -> None:
-    """The worker's sweep. One clinic's failure backs off, and does not hold up the rest."""
-    while batch := _next_batch(Patient.objects.all()):
-        try:
-            _score(batch)
-        except Exception:
-            logger.exception("Scoring failed in clinic %s.", batch[0].clinic_id)
-            _rows(batch).update(rescore_at=timezone.now() + RETRY)
+    """The worker's sweep."""
+    batches.sweep(Patient.objects.all(), "rescore_at", _score)
 
 
 def score_clinic(clinic: Clinic) -> None:
-    while batch := _next_batch(clinic.patients.all()):
+    for batch in batches.due(clinic.patients.all(), "rescore_at"):
         _score(batch)
-
-
-def _next_batch(patients: QuerySet[Patient]) -> list[Patient]:
-    # Newest first, so that a fresh entry does not wait behind a whole clinic's rescoring.
-    due = list(patients.filter(rescore_at__lte=timezone.now()).order_by("-rescore_at")[:BATCH])
-    return [patient for patient in due if patient.clinic_id == due[0].clinic_id]
 
 
 def _score(patients: list[Patient]) -> None:
@@ -45,7 +27,7 @@ def _score(patients: list[Patient]) -> None:
     model = model or recurrence.RunningRate()
     today = {patient.pk: patient.today() for patient in patients}
     since = min(today.values()) - timedelta(recurrence.DAYS_NEEDED)
-    days, people = datasets.diaries(_rows(patients), since)
+    days, people = datasets.diaries(patients, since)
     results = recurrence.forecast(
         model, days, people, {pk: day.toordinal() for pk, day in today.items()}
     )
@@ -70,24 +52,8 @@ def _score(patients: list[Patient]) -> None:
 def _publish(
     forecasts: list[Forecast], today: dict[int, date], baselines: dict[int, float | None]
 ) -> None:
-    """Skips patients who changed while being scored. They are still due."""
-    rows = _rows([forecast.patient for forecast in forecasts]).select_for_update(no_key=True)
-    due_at = dict(rows.order_by("pk").values_list("pk", "rescore_at"))
-    current = [f for f in forecasts if due_at.get(f.patient.pk) == f.patient.rescore_at]
-    Forecast.objects.bulk_create(
-        current,
-        update_conflicts=True,
-        unique_fields=["patient"],
-        update_fields=[field.name for field in Forecast._meta.fields if not field.primary_key],
-    )
+    unchanged = batches.finish([forecast.patient for forecast in forecasts], "rescore_at", today)
+    current = [forecast for forecast in forecasts if forecast.pk in unchanged]
+    sql.upsert(Forecast, map(vars, current), unique=("patient_id",))
     predictions.keep(current, baselines)
-    _rows([f.patient for f in current if f.outlook]).update(review_at=timezone.now())
-    by_midnight = defaultdict(list)
-    for patient in (forecast.patient for forecast in current):
-        by_midnight[patient.local(today[patient.pk] + timedelta(1))].append(patient)
-    for midnight, patients in by_midnight.items():
-        _rows(patients).update(rescore_at=midnight)
-
-
-def _rows(patients: list[Patient]) -> QuerySet[Patient]:
-    return Patient.objects.filter(pk__in=[patient.pk for patient in patients])
+    batches.rows([f.patient for f in current if f.outlook]).update(review_at=timezone.now())

@@ -1,17 +1,17 @@
 """Keeps each patient's alerts and snapshot current: after every write, and at their midnight."""
 
-import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, TextField, Value
-from django.db.models.functions import Concat
-from django.utils import timezone
+from django.db.models import F
 
 from clinic.models import Alert, Snapshot
-from clinic.selectors.review import Review
+from clinic.selectors.review import COUNTED, Review
+from clinic.services import batches
+from diary import sql
 from diary.models import Attack, Intake, Patient
 from diary.rules import drugs, months
 from diary.rules import worklist as rules
@@ -19,33 +19,40 @@ from diary.rules.intake.flags import oldest_age
 from diary.selectors import record
 from diary.services import audit
 
-RETRY = timedelta(minutes=1)
 SPARKLINE_WEEKS = 12
 ANSWER_CHANGED = ". The answer has since changed"
 
-logger = logging.getLogger(__name__)
-
 
 def review_due() -> None:
-    patients = Patient.objects.select_related("clinic").order_by("-review_at")
-    while patient := patients.filter(review_at__lte=timezone.now()).first():
-        try:
-            refresh(Review(patient))
-        except Exception:
-            logger.exception("The worklist failed for patient %s.", patient.pk)
-            Patient.objects.filter(pk=patient.pk).update(review_at=timezone.now() + RETRY)
+    batches.sweep(Patient.objects.all(), "review_at", _review)
 
 
-def refresh(review: Review) -> None:
-    patient = review.patient
-    findings = [] if patient.discharged_on else list(_findings(review))
-    snapshot = _snapshot(review)
+def review_scored() -> None:
+    """The worker's sweep. It waits for the forecast, which would make the patient due again."""
+    batches.sweep(Patient.objects.filter(rescore_at__gt=F("review_at")), "review_at", _review)
+
+
+def _review(patients: list[Patient]) -> None:
+    refresh(*(Review(patient, COUNTED) for patient in patients))
+
+
+def refresh(*reviews: Review) -> None:
+    patients = [review.patient for review in reviews]
+    today = {review.patient.pk: review.today for review in reviews}
+    findings = {
+        r.patient.pk: [] if r.patient.discharged_on else list(_findings(r)) for r in reviews
+    }
+    snapshots = [_snapshot(review) for review in reviews]
     with transaction.atomic():
-        # A patient who changed meanwhile is still due, and these results are already old.
-        unchanged = Patient.objects.filter(pk=patient.pk, review_at=patient.review_at)
-        if unchanged.update(review_at=patient.local(review.today + timedelta(1))):
-            snapshot.save()
-            _update_alerts(patient, findings, review.today)
+        current = batches.finish(patients, "review_at", today)
+        rows = [vars(snapshot) for snapshot in snapshots if snapshot.pk in current]
+        sql.upsert(Snapshot, rows, unique=("patient_id",))
+        alerts = defaultdict(list)
+        for alert in Alert.objects.filter(patient__in=current).select_for_update().order_by("pk"):
+            alerts[alert.patient_id].append(alert)
+        for patient in patients:
+            if (pk := patient.pk) in current:
+                _update_alerts(patient, alerts[pk], findings[pk], today[pk])
 
 
 @transaction.atomic
@@ -72,8 +79,9 @@ def add_note(patient: Patient, actor: Any, text: str, about: str = "") -> None:
 
 def _findings(review: Review) -> Iterator[rules.Finding]:
     patient, today, treatments = review.patient, review.today, review.treatments
-    recent = Attack.objects.filter(
-        patient=patient, deleted=False, last_date__gte=today - timedelta(2 * months.MONTH)
+    since = today - timedelta(2 * months.MONTH)
+    recent = sql.named(
+        Attack, "patient_id = %s AND last_date >= %s AND NOT deleted", patient.pk, since
     )
     joined = patient.consented_at.date() if patient.consented_at else None
     yield from rules.long_attacks(recent, review.days, review.month["last"])
@@ -88,12 +96,16 @@ def _findings(review: Review) -> Iterator[rules.Finding]:
     yield from rules.intakes(record.entries(patient, Intake, deleted=False), age)
 
 
-def _update_alerts(patient: Patient, findings: list[rules.Finding], today: date) -> None:
-    ended = patient.alerts.filter(state=Alert.State.SNOOZED, snoozed_until__lte=today)
-    ended.update(state=Alert.State.OPEN, snoozed_until=None)
+def _update_alerts(
+    patient: Patient, stored: list[Alert], findings: list[rules.Finding], today: date
+) -> None:
+    """It writes only what differs, which is mostly nothing."""
+    for alert in stored:
+        if alert.state == Alert.State.SNOOZED and (alert.snoozed_until or date.max) <= today:
+            _change(alert, state=Alert.State.OPEN, snoozed_until=None)
 
-    alerts = patient.alerts.filter(flag=None)  # Only staff can clear a red flag.
-    known = {(alert.reason, alert.subject): alert for alert in alerts}
+    # Only staff can clear a red flag.
+    known = {(alert.reason, alert.subject): alert for alert in stored if alert.flag_id is None}
     for reason, subject, detail, evidence_from, size in findings:
         alert = known.pop((reason, subject), None)
         if alert is None:
@@ -107,14 +119,19 @@ def _update_alerts(patient: Patient, findings: list[rules.Finding], today: date)
         is_back = reason == rules.Reason.RED_FLAG and not alert.holds
         if (is_news or has_grown or is_back) and alert.state != Alert.State.OPEN:
             changes |= {"state": Alert.State.OPEN, "snoozed_until": None, "raised_on": today}
-        alerts.filter(pk=alert.pk).update(**changes)
-    lapsed = alerts.filter(pk__in=[alert.pk for alert in known.values() if alert.holds])
-    # An urgent answer stays on the list until staff resolve it, even if it is taken back.
-    urgent = Q(reason=rules.Reason.RED_FLAG) & ~Q(state=Alert.State.RESOLVED)
-    lapsed.exclude(urgent).update(holds=False)
-    if not patient.discharged_on:
-        unmarked = lapsed.filter(urgent).exclude(detail__endswith=ANSWER_CHANGED)
-        unmarked.update(detail=Concat("detail", Value(ANSWER_CHANGED), output_field=TextField()))
+        _change(alert, **changes)
+    for alert in known.values():
+        # An urgent answer stays on the list until staff resolve it, even if it is taken back.
+        if alert.reason != rules.Reason.RED_FLAG or alert.state == Alert.State.RESOLVED:
+            _change(alert, holds=False)
+        elif alert.holds and not patient.discharged_on:
+            _change(alert, detail=alert.detail.removesuffix(ANSWER_CHANGED) + ANSWER_CHANGED)
+
+
+def _change(alert: Alert, **values: Any) -> None:
+    changed = {name: value for name, value in values.items() if getattr(alert, name) != value}
+    vars(alert).update(changed)
+    alert.save(update_fields=list(changed))
 
 
 def _snapshot(review: Review) -> Snapshot:

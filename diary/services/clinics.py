@@ -1,13 +1,17 @@
 """Setting up clinics and their patients."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from diary import search
 from diary.models import Clinic, Job, Patient, Wording
 from diary.services import audit, days, jobs, record
+
+TICK = timedelta(microseconds=1)
 
 
 @transaction.atomic
@@ -69,8 +73,14 @@ def change_patient(patient: Patient, actor: Any, **details: Any) -> None:
         jobs.request_all(patient.clinic)
 
 
+@transaction.atomic
 def rescore_all(clinic: Clinic) -> None:
-    clinic.patients.update(rescore_at=timezone.now())
+    """Those who are already waiting keep their turn, but any scoring under way is void."""
+    now = timezone.now()
+    # In the worker's order, or the two could deadlock.
+    list(clinic.patients.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    clinic.patients.filter(rescore_at__lte=now).update(rescore_at=F("rescore_at") - TICK)
+    clinic.patients.filter(rescore_at__gt=now).update(rescore_at=now)
 
 
 def _search_text(name: str, reference: str) -> str:

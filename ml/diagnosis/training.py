@@ -1,7 +1,7 @@
 """A clinic's classifiers, each validated against the share of each class, and their opinions."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,25 +44,26 @@ class Panel(BaseEstimator):
     models_: dict[str, Any]
     library_: list[int]
 
-    def opinions(self, tables: Mapping[str, pd.DataFrame]) -> dict[str, dict[str, Any]]:
-        """For one case, given as a one-row table of each kind."""
-        return {
-            name: _opinion(model, tables[MEMBERS[name].table])
+    def opinions(self, tables: Mapping[str, pd.DataFrame]) -> list[dict[str, dict[str, Any]]]:
+        """For each case, given as a row in a table of each kind."""
+        found = {
+            name: _opinions(model, tables[MEMBERS[name].table])
             for name, model in self.models_.items()
             if name != "cases"
         }
+        return [{name: found[name][n] for name in found} for n in range(len(tables["answers"]))]
 
     def similar_cases(
-        self, answers: pd.DataFrame, allowed: Collection[int]
-    ) -> list[dict[str, Any]]:
+        self, answers: pd.DataFrame, allowed: Sequence[Collection[int]]
+    ) -> list[list[dict[str, Any]]]:
+        """For each row, from among the cases that are allowed for it."""
         if not (matcher := self.models_.get("cases")):
-            return []
-        similarities = np.where(
-            np.isin(self.library_, list(allowed)), matcher.similarities(answers), -1
-        )
-        nearest = [n for n in matcher.nearest(similarities)[0] if similarities[0, n] > 0]
+            return [[] for _ in allowed]
+        may_show = [[case in ids for case in self.library_] for ids in allowed]
+        similarities = np.where(may_show, matcher.similarities(answers), -1)
         return [
-            {"case": self.library_[n], "similarity": float(similarities[0, n])} for n in nearest
+            [{"case": self.library_[n], "similarity": float(row[n])} for n in nearest if row[n] > 0]
+            for row, nearest in zip(similarities, matcher.nearest(similarities), strict=True)
         ]
 
 
@@ -177,33 +178,42 @@ def _compare_with_rules(
     }
 
 
-def _opinion(model: Any, row: pd.DataFrame) -> dict[str, Any]:
+def _opinions(model: Any, X: pd.DataFrame) -> list[dict[str, Any]]:
+    is_fuzzy = isinstance(model, WangMendelClassifier)
+    return list(_by_rules(model, X) if is_fuzzy else _by_odds(model, X))
+
+
+def _by_rules(model: WangMendelClassifier, X: pd.DataFrame) -> Iterator[dict[str, Any]]:
     classes = model.classes_.tolist()
-    if isinstance(model, WangMendelClassifier):
-        firing = model.firing(row)[0]
+    for firing, said, chances in zip(
+        model.firing(X), model.predict(X), model.predict_proba(X).tolist(), strict=True
+    ):
         if not firing.any():
-            return {"chances": {}, "reasons": [], "rule": "No rule fires for these answers."}
-        said = classes.index(model.predict(row)[0])
-        rule = model.rule(
-            int(np.argmax((firing + 1e-6 * model.support_) * (model.labels_ == said)))
-        )
-        return {
-            "chances": dict(zip(classes, model.predict_proba(row)[0].tolist(), strict=True)),
+            yield {"chances": {}, "reasons": [], "rule": "No rule fires for these answers."}
+            continue
+        strength = (firing + 1e-6 * model.support_) * (model.labels_ == classes.index(said))
+        yield {
+            "chances": dict(zip(classes, chances, strict=True)),
             "reasons": [],
-            "rule": rule,
+            "rule": model.rule(int(strength.argmax())),
         }
 
-    # A reason is an answer without which a class's odds would fall. Near 100%, probabilities barely move.
-    groups = questions(row)
-    without = [row.mask(row.notna() & row.columns.isin(columns)) for columns in groups.values()]
-    found = probabilities(model, pd.concat([row, *without]), classes)
-    odds = logit(found.clip(1e-9, 1 - 1e-9))
-    reasons = {
-        name: [list(groups)[n] for n in np.argsort(-drop)[:REASONS] if drop[n] >= LEAST_REASON]
-        for name, drop in zip(classes, (odds[0] - odds[1:]).T, strict=True)
-    }
-    return {
-        "chances": dict(zip(classes, found[0].tolist(), strict=True)),
-        "reasons": reasons,
-        "rule": "",
-    }
+
+def _by_odds(model: Any, X: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """A reason is an answer without which a class's odds would fall. Near 100%, chances barely move."""
+    classes, groups = model.classes_.tolist(), questions(X)
+    names = list(groups)
+    # Each case as it is, and then without each answer in turn.
+    left_out = np.array([X.columns.isin(columns) for columns in [[], *groups.values()]])
+    variants = X.iloc[np.repeat(range(len(X)), len(left_out))].mask(np.tile(left_out, (len(X), 1)))
+    for found in probabilities(model, variants, classes).reshape(len(X), len(left_out), -1):
+        odds = logit(found.clip(1e-9, 1 - 1e-9))
+        reasons = {
+            name: [names[n] for n in np.argsort(-drop)[:REASONS] if drop[n] >= LEAST_REASON]
+            for name, drop in zip(classes, (odds[0] - odds[1:]).T, strict=True)
+        }
+        yield {
+            "chances": dict(zip(classes, found[0].tolist(), strict=True)),
+            "reasons": reasons,
+            "rule": "",
+        }

@@ -13,12 +13,13 @@ Any value may be missing.
 from ml.recurrence.baseline import RunningRate
 from ml.recurrence.ensemble import RecurrenceEnsemble
 from ml.recurrence.forecast import DAYS_NEEDED, forecast, outcomes, predict_rows
-from ml.recurrence.training import train
+from ml.recurrence.training import fills_sample, train
 
 __all__ = [
     "DAYS_NEEDED",
     "RecurrenceEnsemble",
     "RunningRate",
+    "fills_sample",
     "forecast",
     "outcomes",
     "predict_rows",

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator
-from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -22,6 +21,7 @@ from ml.recurrence.features import FEATURES, GROUPS, HISTORY, PRIOR_DAYS, SUBSET
 from ml.validation import log_odds, patient_folds
 
 INNER_FOLDS = 3
+KNN_ROWS = 5000  # It keeps a sample. Each answer costs a pass over them, and more gained nothing.
 # Each own rate's share of the weight that the vote does not start with.
 OWN_RATES = {"rate_year": 0.7, "rate_14": 0.1, "rate_after_same": 0.1, "rate_weekday": 0.1}
 HEAD_START = 2  # The vote's extra log weight, which fades over a diary's first month.
@@ -63,8 +63,8 @@ class RecurrenceEnsemble(BaseEstimator):
         for train, test in patient_folds(X["patient"].to_numpy(), INNER_FOLDS):
             others[test] = _vote(_fit_members(rows[train], y[train]), rows[test])
             for setting in settings:
-                linear[setting][test] = _vote(
-                    [_fit_linear(*setting, rows[train], y[train])], rows[test]
+                linear[setting][test] = _chance(
+                    _fit_linear(*setting, rows[train], y[train]), rows[test]
                 )
         votes = {
             (setting, share): share * linear[setting] + (1 - share) * others
@@ -78,18 +78,20 @@ class RecurrenceEnsemble(BaseEstimator):
         self.members_, self.linear_ = _fit_members(rows, y), _fit_linear(*setting, rows, y)
         return self
 
-    def cohort_probability(self, X: pd.DataFrame) -> np.ndarray:
+    def cohort_probability(self, X: pd.DataFrame, *, with_knn: bool = True) -> np.ndarray:
         rows = self.scaler_.transform(X[FEATURES].to_numpy(float))
-        linear, share = self.linear_.predict_proba(rows)[:, 1], self.linear_share_
-        vote = share * linear + (1 - share) * _vote(self.members_, rows)
-        return np.asarray(self.calibration_.predict_proba(log_odds(vote)[:, None])[:, 1])
+        linear, share = _chance(self.linear_, rows), self.linear_share_
+        members = self.members_ if with_knn else self.members_[:-1]
+        vote = share * linear + (1 - share) * _vote(members, rows)
+        return _chance(self.calibration_, log_odds(vote)[:, None])
 
     def personalise(self, X: pd.DataFrame) -> pd.DataFrame:
         """Adds how far to trust the vote and each own rate, by how they did on the earlier rows.
 
-        This is Bayesian model averaging, so someone unlike the cohort gets their own rate.
+        This is Bayesian model averaging, so someone unlike the cohort gets their own rate. The vote's
+        record leaves out the KNN, which would take ten times as long as all the rest.
         """
-        opinions, answer = self._opinions(X), X["headache"].to_numpy()[:, None]
+        opinions, answer = self._opinions(X, with_knn=False), X["headache"].to_numpy()[:, None]
         fit = np.where(X[["usable"]], np.log(np.where(answer == 1, opinions, 1 - opinions)), 0)
         line = Timeline(X, TRACK_RECORD_DAYS)
         record = np.column_stack([line.total(column, -TRACK_RECORD_DAYS, -1) for column in fit.T])
@@ -117,8 +119,9 @@ class RecurrenceEnsemble(BaseEstimator):
         rest = self.probability(X) - start - shares.sum(axis=1)
         return shares.assign(long_run=shares["long_run"] + rest)
 
-    def _opinions(self, X: pd.DataFrame) -> np.ndarray:
-        return np.column_stack([self.cohort_probability(X), expit(X[list(OWN_RATES)].to_numpy())])
+    def _opinions(self, X: pd.DataFrame, *, with_knn: bool = True) -> np.ndarray:
+        vote = self.cohort_probability(X, with_knn=with_knn)
+        return np.column_stack([vote, expit(X[list(OWN_RATES)].to_numpy())])
 
 
 def _own_effects(X: pd.DataFrame, start: float) -> dict[str, pd.Series]:
@@ -183,11 +186,27 @@ def _fit_members(rows: np.ndarray, y: np.ndarray) -> list[Any]:
         verbose=-1,
         n_jobs=1,  # With more, it hangs in a forked worker.
     )
-    # Distance over the other answers would be mostly noise.
-    history = ColumnTransformer([("history", "passthrough", list(range(_HISTORY_COLUMNS)))])
-    knn = make_pipeline(history, KNeighborsClassifier(min(100, len(y)), algorithm="brute"))
-    return [member.fit(rows, y) for member in (forest, knn, boosting, lightgbm)]
+    return [member.fit(rows, y) for member in (forest, boosting, lightgbm, HistoryKNN())]
+
+
+class HistoryKNN(BaseEstimator):
+    """Goes by headache history alone. Distance over the other answers would be mostly noise."""
+
+    def fit(self, rows: np.ndarray, y: np.ndarray) -> Self:
+        kept = np.sort(np.random.default_rng(0).permutation(len(y))[:KNN_ROWS])
+        self.knn_ = KNeighborsClassifier(min(100, len(y)), algorithm="brute")
+        self.knn_.fit(rows[kept, :_HISTORY_COLUMNS], y[kept])
+        return self
+
+    def predict_proba(self, rows: np.ndarray) -> np.ndarray:
+        # An explanation asks about one history many times over.
+        histories, which = np.unique(rows[:, :_HISTORY_COLUMNS], axis=0, return_inverse=True)
+        return np.asarray(self.knn_.predict_proba(histories)[which])
+
+
+def _chance(model: Any, rows: np.ndarray) -> np.ndarray:
+    return np.asarray(model.predict_proba(rows)[:, 1])
 
 
 def _vote(members: list[Any], rows: np.ndarray) -> np.ndarray:
-    return np.asarray(np.mean([member.predict_proba(rows)[:, 1] for member in members], axis=0))
+    return np.asarray(np.mean([_chance(member, rows) for member in members], axis=0))

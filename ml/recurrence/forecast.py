@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from ml.recurrence import outlook, reasons
 from ml.recurrence.baseline import RunningRate
@@ -25,6 +26,7 @@ class Forecast:
     outlook: dict[str, Any] | None = None
 
 
+@threadpool_limits.wrap(1)  # Leaves a core for the web server.
 def forecast(
     model: Any, days: pd.DataFrame, patients: pd.DataFrame, today: dict[int, int]
 ) -> dict[int, Forecast]:

@@ -46,7 +46,7 @@ def train(
     recipes = {"running_rate": baseline} | ({} if result.reason else {"ensemble": candidate})
     if "ensemble" in recipes and current and recipe(current) not in map(recipe, recipes.values()):
         recipes["current"] = current
-    folds = {name: held_out(model, X, seed, progress) for name, model in recipes.items()}
+    folds = {name: held_out(model, X, seed, progress, diaries) for name, model in recipes.items()}
     found = {name: probabilities(fitted, X) for name, fitted in folds.items()}
     metrics = {name: validation.metrics(y, found[name], who) for name in recipes}
 
@@ -82,30 +82,43 @@ def train(
     return result
 
 
-def examples(days: pd.DataFrame, patients: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def fills_sample(days: pd.DataFrame) -> bool:
+    """Whether training would gain nothing from more patients than these."""
+    usable = prepare(days).query("usable")
+    return usable["patient"].nunique() >= MAX_PATIENTS and len(usable) >= MAX_ROWS
+
+
+def examples(
+    days: pd.DataFrame, patients: pd.DataFrame, most: tuple[int, int] = (MAX_PATIENTS, MAX_ROWS)
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Features for every day of the diaries that are used, and the rows among them to learn from."""
-    days = prepare(days)
+    days, (most_patients, most_rows) = prepare(days), most
     people = days.loc[days["usable"], "patient"].unique()
-    if len(people) > MAX_PATIENTS and days["usable"].sum() > MAX_ROWS:
-        people = np.random.default_rng(0).choice(people, MAX_PATIENTS, replace=False)
+    if len(people) > most_patients and days["usable"].sum() > most_rows:
+        people = np.random.default_rng(0).choice(people, most_patients, replace=False)
     diaries = build_features(days[days["patient"].isin(people)], patients)
     usable = diaries[diaries["usable"]]
     days_back = usable.groupby("patient").cumcount(ascending=False)
-    return diaries, usable.loc[days_back.nsmallest(MAX_ROWS).index.sort_values()]
+    return diaries, usable.loc[days_back.nsmallest(most_rows).index.sort_values()]
 
 
 def held_out(
-    model: Any, X: pd.DataFrame, seed: int | None = None, progress: Progress = quiet
+    model: Any,
+    X: pd.DataFrame,
+    seed: int | None = None,
+    progress: Progress = quiet,
+    diaries: pd.DataFrame | None = None,
 ) -> list[HeldOut]:
+    """Where `X` is only the latest days of `diaries`, the rest count as they do in serving."""
+    diaries = X if diaries is None else diaries
     y, who = X["headache"].to_numpy(int), X["patient"].to_numpy()
     folds = []
     for number, (train, test) in enumerate(validation.patient_folds(who, seed=seed), 1):
         if model.method == "ensemble":
             progress(f"Validating on unseen patients: fold {number} of {validation.FOLDS}")
         fitted = clone(model).fit(X.iloc[train], y[train])
-        folds.append(
-            HeldOut(fitted.probability, fitted.personalise(X.iloc[test]), y[test], who[test])
-        )
+        unseen = fitted.personalise(diaries[diaries["patient"].isin(who[test])])
+        folds.append(HeldOut(fitted.probability, unseen.loc[X.index[test]], y[test], who[test]))
     return folds
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -54,38 +55,53 @@ class Predictor(BaseEstimator):
     def chances(self, X: pd.DataFrame) -> np.ndarray:
         return np.asarray(expit(_terms(self.model.predict_proba(X)[:, 1]) @ self.curve_))
 
-    def explain(self, features: pd.DataFrame, person: str) -> dict[str, Any] | None:
-        """For one row. None if it lacks most of what the model relies on."""
-        row = features[self.columns_]
-        row = row.where((row >= self.lowest_) & (row <= self.highest_))  # Far outside is unknown.
-        is_known = row.notna().to_numpy()[0]
-        if self.weights_[is_known].sum() <= self.weights_.sum() / 2:
-            return None
-        (terms,) = _terms(self.model.predict_proba(row)[:, 1])
-        centre, margin = terms @ self.curve_, 1.96 * (terms @ self.covariance_ @ terms) ** 0.5
+    def explain(self, features: pd.DataFrame, people: Sequence[str]) -> list[dict[str, Any] | None]:
+        """For each row. None where it lacks most of what the model relies on."""
+        X = features[self.columns_].reset_index(drop=True)
+        X = X.where(X.ge(self.lowest_) & X.le(self.highest_))  # Far outside is unknown.
+        weights = self.weights_ * X.notna().to_numpy()
+        terms = _terms(self.model.predict_proba(X)[:, 1])
+        centres = terms @ self.curve_
+        margins = 1.96 * (terms @ self.covariance_ * terms).sum(axis=1) ** 0.5
         average = pd.Series(np.nan, self.columns_)  # A gap is read as the mean.
-        effects = contributions(
-            self.chances, row, average, {name: [name] for name in row.columns[is_known]}
-        ).iloc[0]
-        effects = effects[(self.weights_ > LEAST_IMPORTANCE * self.weights_.sum())[is_known]]
-        strongest = effects[effects.abs().nlargest(REASONS).index]
-        return {
-            "chance": float(expit(centre)),
-            "interval": expit([centre - margin, centre + margin]).tolist(),
-            "reasons": [
-                [name, float(effect)]
-                for name, effect in strongest.items()
-                if abs(effect) >= LEAST_REASON
-            ],
-            "similar": self._similar(row, self.weights_ * is_known, person),
-        }
+        effects = contributions(self.chances, X, average, {name: [name] for name in self.columns_})
+        effects = effects.loc[:, self.weights_ > LEAST_IMPORTANCE * self.weights_.sum()]
+        return [
+            {
+                "chance": float(expit(centre)),
+                "interval": expit([centre - margin, centre + margin]).tolist(),
+                "reasons": _strongest(effect),
+                "similar": self._similar(row, known, person),
+            }
+            if known.sum() > self.weights_.sum() / 2
+            else None
+            for centre, margin, effect, row, known, person in zip(
+                centres,
+                margins,
+                effects.T.to_dict().values(),
+                self.model.scores(X),
+                weights,
+                people,
+                strict=True,
+            )
+        ]
 
-    def _similar(self, row: pd.DataFrame, weights: np.ndarray, person: str) -> dict[str, int]:
+    def _similar(self, row: np.ndarray, weights: np.ndarray, person: str) -> dict[str, int]:
         """Other patients, each by their nearest cycle, going by the features that matter."""
-        distances = (self.rows_ - self.model.scores(row)) ** 2 @ weights
-        nearest = pd.Series(self.outcomes_, self.people_).iloc[np.argsort(distances, kind="stable")]
-        nearest = nearest[~nearest.index.duplicated() & (nearest.index != person)][:SIMILAR]
-        return {"patients": len(nearest), "responded": int(nearest.sum())}
+        nearest: dict[str, int] = {}
+        for n in np.argsort((self.rows_ - row) ** 2 @ weights, kind="stable"):
+            if len(nearest) == SIMILAR:
+                break
+            if self.people_[n] != person:
+                nearest.setdefault(self.people_[n], int(self.outcomes_[n]))
+        return {"patients": len(nearest), "responded": sum(nearest.values())}
+
+
+def _strongest(effects: Mapping[Any, float]) -> list[list[Any]]:
+    ranked = sorted(effects.items(), key=lambda item: -abs(item[1]))
+    return [
+        [name, float(effect)] for name, effect in ranked[:REASONS] if abs(effect) >= LEAST_REASON
+    ]
 
 
 def _terms(chances: np.ndarray) -> np.ndarray:

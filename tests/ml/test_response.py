@@ -112,12 +112,14 @@ def test_a_planted_signal_is_served_found_and_explained():
     report = training.report["first"]
     assert report["importance"][0]["group"] == report["consensus"][0]["feature"] == "x3"
     predictor = persistence.loads(persistence.dumps(training.model)).stages_["first"]
-    found = predictor.explain(X[:1].assign(x3=1.5), "0")
+    found, unknown, far_outside = predictor.explain(
+        X.iloc[[0] * 3].assign(x3=[1.5, np.nan, 50]), ["0"] * 3
+    )
     assert 0.7 < found["interval"][0] < found["chance"] < found["interval"][1] < 1
     assert found["reasons"][0][0] == "x3"
     assert found["similar"]["responded"] >= 10
-    assert predictor.explain(X[:1].assign(x3=np.nan), "0") is None
-    assert predictor.explain(X[:1].assign(x3=50), "0") is None
+    assert unknown is None
+    assert far_outside is None
 
 
 @pytest.mark.parametrize(
