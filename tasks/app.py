@@ -12,7 +12,7 @@ class Sweep(NamedTuple):
 
 SWEEPS = {
     "score": Sweep("clinic.services.scoring.score_due", 1, "scoring"),
-    "review": Sweep("clinic.services.worklist.review_due", 1, "scoring"),
+    "review": Sweep("clinic.services.worklist.review_scored", 1, "scoring"),
     "notify": Sweep("clinic.services.flags.email_staff", 2, "scoring"),
     "remind": Sweep("diary.services.reminders.send_due", 5, "scoring"),
     "train": Sweep("clinic.services.training.retrain_due", 2, "training"),

@@ -1,4 +1,7 @@
+import gc
 import logging
+import os
+import sys
 from collections.abc import Callable, Sequence
 from threading import Lock
 
@@ -12,9 +15,13 @@ logger = logging.getLogger(__name__)
 
 
 def run(queues: Sequence[str]) -> None:
+    os.nice(5)  # The web server goes first.
+    # A thread gives way at every row that it reads, and would wait 5 ms each time behind a training.
+    sys.setswitchinterval(0.0002)
     sweeps = {name: sweep for name, sweep in SWEEPS.items() if sweep.queue in queues}
     for name, sweep in sweeps.items():
         _register(name, import_string(sweep.work))
+    gc.freeze()  # Or each collection walks the whole ML stack.
     signals.setup_logging.connect(_keep_django_logging)
     app.Worker(
         pool="threads",

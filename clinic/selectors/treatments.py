@@ -6,6 +6,10 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS
+
+from clinic.models import Baseline, Injection
+from diary import sql
 from diary.models import Course, Patient
 from diary.models.choices import StopReason
 from diary.rules import drugs, months, response, toxin
@@ -18,12 +22,18 @@ FAILURES = (StopReason.NO_BENEFIT, StopReason.SIDE_EFFECTS, StopReason.UNSUITABL
 DAY = timedelta(1)
 
 
+def _stored(model: Any, patient: Patient, order: str) -> list[Any]:
+    names = ("id", *sql.columns(model))
+    rows = sql.select(model, names, f'patient_id = %s ORDER BY "{order}"', patient.pk)
+    return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in rows]
+
+
 class Treatments:
     def __init__(self, patient: Patient, days: months.Days, hit6: Sequence[response.Score]) -> None:
         self.patient, self.days, self.hit6 = patient, days, hit6
         self.today = patient.today()
         self.last_day = months.last_day(days, self.today)
-        self.injections = list(patient.injections.order_by("date"))
+        self.injections = _stored(Injection, patient, "date")
         self.starts = toxin.course_starts([injection.date for injection in self.injections])
         self.courses = record.entries(patient, Course, deleted=False)
 
@@ -69,7 +79,7 @@ class Treatments:
     @cached_property
     def _toxin_baselines(self) -> dict[date, Period]:
         found = {}
-        for frozen in self.patient.baselines.all():
+        for frozen in _stored(Baseline, self.patient, "last"):
             in_diary = months.period(self.days, frozen.last)
             # Nothing was worth freezing if the diary was copied in after the injection.
             is_frozen = months.rate(frozen.counts) is not None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -23,6 +23,13 @@ SPARKLINE_WEEKS = 12
 ANSWER_CHANGED = ". The answer has since changed"
 
 
+class Result(NamedTuple):
+    patient: Patient
+    today: date
+    findings: list[rules.Finding]
+    snapshot: Snapshot
+
+
 def review_due() -> None:
     batches.sweep(Patient.objects.all(), "review_at", _review)
 
@@ -32,27 +39,30 @@ def review_scored() -> None:
     batches.sweep(Patient.objects.filter(rescore_at__gt=F("review_at")), "review_at", _review)
 
 
+def refresh(review: Review) -> None:
+    _store([_result(review)])
+
+
 def _review(patients: list[Patient]) -> None:
-    refresh(*(Review(patient, COUNTED) for patient in patients))
+    _store([_result(Review(patient, COUNTED)) for patient in patients])
 
 
-def refresh(*reviews: Review) -> None:
-    patients = [review.patient for review in reviews]
-    today = {review.patient.pk: review.today for review in reviews}
-    findings = {
-        r.patient.pk: [] if r.patient.discharged_on else list(_findings(r)) for r in reviews
-    }
-    snapshots = [_snapshot(review) for review in reviews]
-    with transaction.atomic():
-        current = batches.finish(patients, "review_at", today)
-        rows = [vars(snapshot) for snapshot in snapshots if snapshot.pk in current]
-        sql.upsert(Snapshot, rows, unique=("patient_id",))
-        alerts = defaultdict(list)
-        for alert in Alert.objects.filter(patient__in=current).select_for_update().order_by("pk"):
-            alerts[alert.patient_id].append(alert)
-        for patient in patients:
-            if (pk := patient.pk) in current:
-                _update_alerts(patient, alerts[pk], findings[pk], today[pk])
+def _result(review: Review) -> Result:
+    findings = [] if review.patient.discharged_on else list(_findings(review))
+    return Result(review.patient, review.today, findings, _snapshot(review))
+
+
+@transaction.atomic
+def _store(results: list[Result]) -> None:
+    today = {result.patient.pk: result.today for result in results}
+    unchanged = batches.finish([result.patient for result in results], "review_at", today)
+    current = [result for result in results if result.patient.pk in unchanged]
+    sql.upsert(Snapshot, (vars(result.snapshot) for result in current), unique=("patient_id",))
+    alerts = defaultdict(list)
+    for alert in Alert.objects.filter(patient__in=unchanged).select_for_update().order_by("pk"):
+        alerts[alert.patient_id].append(alert)
+    for patient, day, findings, _ in current:
+        _update_alerts(patient, alerts[patient.pk], findings, day)
 
 
 @transaction.atomic

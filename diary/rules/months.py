@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Any
 
 MONTH = 28
@@ -21,8 +22,12 @@ def last_day(days: Days, today: date) -> date:
 
 
 def within(days: Days, last: date, length: int = MONTH) -> list[Mapping[str, Any]]:
-    dates = (last - timedelta(ago) for ago in range(length - 1, -1, -1))
-    return [days[day] for day in dates if day in days]
+    return list(filter(None, map(days.get, _dates(last, length))))
+
+
+@lru_cache(maxsize=4096)
+def _dates(last: date, length: int) -> tuple[date, ...]:
+    return tuple(last - timedelta(ago) for ago in range(length - 1, -1, -1))
 
 
 def period(days: Days, last: date, length: int = MONTH) -> Period:
@@ -40,8 +45,9 @@ def period(days: Days, last: date, length: int = MONTH) -> Period:
         return {"count": total, "unknown_days": unknown, "per_28_days": rate}
 
     def days_with(name: str) -> dict[str, Any]:
-        answers = [day[name] for day in rows if day[name] is not None]
-        return measure(sum(answers), len(answers), sum(day[name] is None for day in logged))
+        answers = [day[name] for day in rows]
+        unknown = answers if len(logged) == len(rows) else [day[name] for day in logged]
+        return measure(answers.count(True), len(rows) - answers.count(None), unknown.count(None))
 
     hours = [day["hours"] for day in logged if day["headache"]]
     return {
