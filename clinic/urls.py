@@ -4,6 +4,7 @@ from clinic.views import (
     chart,
     data,
     diagnosis,
+    fhir_tokens,
     handover,
     library,
     models,
@@ -61,6 +62,8 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("staff/<int:member_id>", staff.change_role, name="role"),
     path("staff/invitations/<int:invitation_id>", staff.withdraw, name="withdraw"),
     path("settings", settings.general, name="settings"),
+    path("settings/fhir", fhir_tokens.tokens, name="fhir"),
+    path("settings/fhir/<int:token_id>", fhir_tokens.revoke, name="fhir-revoke"),
     path("settings/wording/<slug:key>", settings.wording, name="wording"),
 ]
 

@@ -21,5 +21,6 @@ urlpatterns = [
     path("accounts/", include("diary.views.accounts")),
     path("api/", include("clinic.api")),
     path("api/", include("diary.api.urls")),
+    path("fhir/", include("clinic.fhir.endpoint")),
     path("clinic/", include("clinic.urls")),
 ]

@@ -1,4 +1,5 @@
 from clinic.models.cases import Case, Opinion
+from clinic.models.fhir import FhirToken
 from clinic.models.registry import ModelVersion, Prediction
 from clinic.models.response import BaselineRecord, PastCycle, ResponseChance
 from clinic.models.treatments import Baseline, Injection
@@ -9,6 +10,7 @@ __all__ = [
     "Baseline",
     "BaselineRecord",
     "Case",
+    "FhirToken",
     "Injection",
     "ModelVersion",
     "Note",
