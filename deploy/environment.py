@@ -5,6 +5,7 @@ import sys
 from urllib.parse import urlsplit
 
 MIN_KEY_LENGTH = 32
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def url(name: str, *schemes: str) -> str:
@@ -38,3 +39,14 @@ def require(command: str, names: list[str]) -> None:
             f"CEPHALOG_SECRET_KEY must have at least {MIN_KEY_LENGTH} characters. "
             "`openssl rand -hex 32` makes one."
         )
+
+
+def number(name: str, default: int, least: int = 0) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal() or not least <= int(value) < 10**8:
+        sys.exit(f"{name} must be a whole number, from {least} to 99999999.")
+    return int(value)
+
+
+def required(name: str) -> str:
+    return os.environ.get(name) or sys.exit(f"{name} must be set.")

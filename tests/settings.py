@@ -15,5 +15,6 @@ if os.environ.get("TEST_ON_POSTGRES"):
 from deploy.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SESSION_COOKIE_AGE = 10**8  # Tests move the clock by weeks.
+REQUESTS_PER_MINUTE = 0  # Every test starts in the same minute.
+SESSION_COOKIE_AGE = STAFF_IDLE_SECONDS = 10**8  # Tests move the clock by weeks.
 WHITENOISE_AUTOREFRESH = True  # Skips indexing the static files for every test client.

@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from clinic.forms.settings import InviteStaffForm
-from clinic.views.base import administrator_view, page, posted
-from diary.models import Membership
-from diary.services import accounts
+from clinic.views.base import administrator_view, page, posted, staff_view, to_patient
+from diary.models import Membership, Patient
+from diary.services import accounts, devices, second_factor
 from diary.services import staff as service
 
 
@@ -32,6 +32,7 @@ def staff(request: HttpRequest, member: Membership) -> HttpResponse:
         link=link,
         roles=Membership.Role.choices,
         staff=clinic.memberships.select_related("user").order_by("user__name", "pk"),
+        with_second_factor=second_factor.holders(clinic),
         invitations=clinic.invitation_set.filter(patient=None, expires_at__gt=timezone.now()),
     )
 
@@ -61,3 +62,25 @@ def withdraw(request: HttpRequest, member: Membership, invitation_id: int) -> Ht
         get_object_or_404(member.clinic.invitation_set, pk=invitation_id), request.user
     )
     return redirect("clinic:staff", member.clinic.slug)
+
+
+@administrator_view
+@require_POST
+def reset_second_factor(request: HttpRequest, member: Membership, member_id: int) -> HttpResponse:
+    colleague = get_object_or_404(member.clinic.memberships, pk=member_id)
+    try:
+        service.reset_second_factor(colleague, request.user)
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    else:
+        messages.success(request, f"{colleague.user.label} is signed out, and their second factor is reset.")
+    return redirect("clinic:staff", member.clinic.slug)
+
+
+@staff_view
+@require_POST
+def sign_out_patient(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    if patient.user:
+        devices.sign_out_everywhere(patient.user, request.user)
+    messages.success(request, f"{patient.label} is signed out on every device.")
+    return to_patient("edit-patient", patient)

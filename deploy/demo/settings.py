@@ -7,6 +7,7 @@ os.environ["CEPHALOG_DATA_DIR"] = os.environ.get("CEPHALOG_DATA_DIR") or user_da
 )
 # The demo stays on this machine, whatever the shell has set for a real service.
 os.environ.pop("EMAIL_URL", None)
+os.environ.pop("CEPHALOG_OIDC_ISSUER", None)
 if not os.environ.get("CEPHALOG_URL", "").startswith("http://127.0.0.1:"):
     os.environ.pop("CEPHALOG_URL", None)
 

@@ -1,5 +1,6 @@
 """The public address, and what follows from it."""
 
+import sys
 from urllib.parse import urlsplit
 
 import environ
@@ -19,8 +20,22 @@ DEFAULT_FROM_EMAIL = env("CEPHALOG_FROM_EMAIL", default="") or f"cephalog@{publi
 if public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(health|ready|metrics)"]  # Asked for from behind the proxy.
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("CEPHALOG_PROXIES", default=1)
+elif public.hostname in environment.LOOPBACK:
+    # These four ask for TLS, which has nothing to protect while no request leaves the machine.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
+elif environment.choice("CEPHALOG_ALLOW_HTTP", "no", "yes") == "no":
+    sys.exit(
+        "CEPHALOG_URL must start with https://, or passwords and diaries would cross the network "
+        "in the clear. For a trial with no real patients, set CEPHALOG_ALLOW_HTTP=yes."
+    )
+
+MAX_BODY_BYTES = 2_000_000
+REQUESTS_PER_MINUTE = environment.number("CEPHALOG_RATE_LIMIT", default=3000)  # 0 is no limit.
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -6,6 +6,7 @@ from typing import Any
 from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -17,14 +18,22 @@ from rest_framework.views import APIView
 from diary import access
 from diary.api import responses
 from diary.api.base import PatientView, validated
-from diary.models import Patient
+from diary.models import Patient, User
 from diary.serializers import fields
-from diary.services import accounts, push, reminders
+from diary.services import devices, push, reminders, second_factor
+
+LOCK_SECONDS = 300
 
 
 class Credentials(fields.Strict):
     email = serializers.EmailField()
     password = serializers.CharField(trim_whitespace=False, max_length=1000)
+    code = serializers.CharField(
+        default="", max_length=20, help_text="For staff: from their authenticator app."
+    )
+    name = serializers.CharField(
+        default="", max_length=100, help_text="Shown on the account page, where it can be revoked."
+    )
 
 
 class Preferences(fields.Strict):
@@ -60,14 +69,14 @@ class TokenView(APIView):
     @extend_schema(request=Credentials, responses={201: responses.Token})
     def post(self, request: Request) -> Response:
         """Trades a password for a token. Send it as `Authorization: Bearer …`."""
-        credentials = validated(Credentials(data=request.data))
+        given = validated(Credentials(data=request.data))
         try:
-            user = get_adapter().authenticate(request._request, **credentials)
+            user = _identify(request._request, given["email"], given["password"], given["code"])
         except ValidationError as error:
-            raise exceptions.Throttled(detail=error.messages[0]) from error
-        if user is None:
-            raise exceptions.AuthenticationFailed("The e-mail address or password is wrong.")
-        secret, token = accounts.issue_token(user)
+            if error.code == "too_many_login_attempts":
+                raise exceptions.Throttled(LOCK_SECONDS, "Too many failed sign-ins.") from error
+            raise exceptions.AuthenticationFailed(error.messages[0]) from error
+        secret, token = devices.issue_token(user, given["name"])
         return Response({"token": secret, "expires_at": token.expires_at}, status=201)
 
     @extend_schema(responses={204: None})
@@ -75,8 +84,21 @@ class TokenView(APIView):
         """Revokes the token that this request carries."""
         if request.auth is None:
             raise exceptions.ValidationError({"Authorization": ["Send the token to revoke."]})
-        accounts.revoke_token(request.auth)
+        devices.revoke(request.auth)
         return Response(status=204)
+
+
+def _identify(request: HttpRequest, email: str, password: str, code: str) -> User:
+    user = get_adapter().authenticate(request, email=email, password=password)
+    if user is None or not user.is_active:
+        raise ValidationError("The e-mail address or password is wrong.")
+    if second_factor.is_set_up(user):
+        if not code:
+            raise ValidationError("Also send `code`, from your authenticator app.")
+        second_factor.check(user, code)
+    elif second_factor.is_required(user):
+        raise ValidationError("Sign in with a browser first, to set up your authenticator app.")
+    return user
 
 
 class OwnRecordView(PatientView):

@@ -2,18 +2,22 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
+from rest_framework.request import Request
 
 from diary.models import ApiToken, User
-from diary.services import accounts
+from diary.signin import credentials
 
 
-class TokenAuthentication(authentication.TokenAuthentication):
-    keyword = "Bearer"
-
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        if token := accounts.find_token(key):
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
+        if credentials.bearer(request._request) is None:
+            return None
+        if token := credentials.token(request._request):
             return token.user, token
         raise exceptions.AuthenticationFailed("The token is unknown, expired or revoked.")
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
 
 
 class TokenScheme(OpenApiAuthenticationExtension):

@@ -3,23 +3,13 @@ from typing import Any
 import orjson
 from rest_framework import exceptions, parsers, renderers
 
-MAX_BYTES = 2_000_000
-
-
-class TooLarge(exceptions.APIException):
-    status_code = 413
-    default_detail = f"The request is over the limit of {MAX_BYTES:,} bytes."
-
 
 class Parser(parsers.BaseParser):
     media_type = "application/json"
 
     def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
-        body = stream.read(MAX_BYTES + 1)
-        if len(body) > MAX_BYTES:
-            raise TooLarge
         try:
-            data = orjson.loads(body)
+            data = orjson.loads(stream.read())
             orjson.dumps(data)  # Refuses nesting past 254 levels, before anything recurses on it.
         except (orjson.JSONDecodeError, orjson.JSONEncodeError) as error:
             raise exceptions.ParseError(f"The request is not valid JSON: {error}.") from error

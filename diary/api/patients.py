@@ -14,7 +14,7 @@ from diary.api import responses
 from diary.api.base import PatientView, Period, validated
 from diary.models import Clinic, Patient
 from diary.selectors import record, setup, summary
-from diary.services import accounts
+from diary.services import devices
 
 PAGE = 500
 
@@ -31,7 +31,7 @@ class MeView(APIView):
         own = access.patients(request.user).filter(user=request.user.pk).first()
         if own and request.auth is None:
             # Renews both cookies, so that a patient who uses the diary is never signed out.
-            request.session.set_expiry(accounts.PATIENT_SIGN_IN)
+            request.session.set_expiry(devices.PATIENT_SIGN_IN)
             get_token(request)
         return Response(
             {

@@ -1,4 +1,4 @@
-from diary.models.accounts import ApiToken, Invitation, Membership, PushSubscription, User
+from diary.models.accounts import ApiToken, Invitation, Membership, PushSubscription, RequestCount, Session, User
 from diary.models.clinics import Clinic, Patient, Wording
 from diary.models.derived import Day, Forecast
 from diary.models.entries import (
@@ -40,6 +40,8 @@ __all__ = [
     "PushSubscription",
     "Questionnaire",
     "RedFlag",
+    "RequestCount",
+    "Session",
     "UploadPart",
     "User",
     "Wording",

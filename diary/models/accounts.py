@@ -12,6 +12,8 @@ class User(AbstractBaseUser):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=200, blank=True)
     is_active = models.BooleanField(default=True)
+    oidc_issuer = models.TextField(blank=True)
+    oidc_subject = models.TextField(blank=True)  # Unlike an address, never given to someone else.
 
     objects = BaseUserManager["User"]()
 
@@ -44,14 +46,39 @@ class Invitation(models.Model):
     patient = models.ForeignKey(Patient, models.CASCADE, null=True)
     role = models.CharField(max_length=20, choices=Membership.Role, blank=True)
     email = models.EmailField(blank=True)
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
+
+
+class Session(models.Model):
+    """A browser, signed in or on its way to that. Only the hash of its cookie is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="sessions")
+    data = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    used_at = models.DateTimeField()
+    expires_at = models.DateTimeField(db_index=True)
 
 
 class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     password_hash = models.CharField(max_length=64)  # So that a new password ends the token.
+    name = models.CharField(max_length=100, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
+
+
+class RequestCount(models.Model):
+    """One caller's requests in one minute, over all web processes."""
+
+    minute = models.BigIntegerField()
+    caller = models.CharField(max_length=64)
+    requests = models.IntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["minute", "caller"], name="one_count")]
 
 
 class PushSubscription(models.Model):

@@ -1,6 +1,5 @@
-"""Invitations and API tokens. Their secrets are shown once, and stored as hashes."""
+"""Invitations. Their secrets are shown once, and stored as hashes."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -11,12 +10,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from diary import access
-from diary.models import ApiToken, Clinic, Invitation, Membership, Patient, User
-from diary.services import audit, clinics
+from diary.models import Clinic, Invitation, Membership, Patient, User
+from diary.services import audit, clinics, devices
+from diary.signin.credentials import digest
 
 INVITATION_LIFE = timedelta(days=14)
-PATIENT_SIGN_IN = timedelta(days=365)
-STAFF_TOKEN_LIFE = timedelta(days=30)
 
 
 @transaction.atomic
@@ -24,7 +22,7 @@ def invite_staff(clinic: Clinic, email: str, role: str, actor: Any = None) -> st
     email = email.lower()
     Invitation.objects.filter(clinic=clinic, email=email).delete()
     audit.log("staff.invite", clinic, actor, email=email, role=role)
-    return _invite(clinic=clinic, email=email, role=role)
+    return _invite(clinic=clinic, email=email, role=role, made_by=actor)
 
 
 @transaction.atomic
@@ -32,11 +30,11 @@ def invite_patient(patient: Patient, actor: Any) -> str:
     """For a patient who has an account, the link sets a new e-mail address and password."""
     Invitation.objects.filter(patient=patient).delete()
     audit.log("patient.invite", patient, actor)
-    return _invite(clinic=patient.clinic, patient=patient)
+    return _invite(clinic=patient.clinic, patient=patient, made_by=actor)
 
 
 def open_invitation(secret: str) -> Invitation | None:
-    return Invitation.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now()).first()
+    return Invitation.objects.filter(digest=digest(secret), expires_at__gt=timezone.now()).first()
 
 
 @transaction.atomic
@@ -54,7 +52,7 @@ def join_as_patient(
     user.save()
     patient.user, patient.consented_at = user, timezone.now()
     patient.save(update_fields=["user", "consented_at"])
-    patient.push_subscriptions.all().delete()
+    devices.end_all(user)
     clinics.change_patient(patient, user, allows_training=allows_training)
     audit.log("patient.join", patient, user, allows_training=allows_training)
     return user
@@ -72,30 +70,10 @@ def join_as_staff(invitation: Invitation, user: User) -> None:
     audit.log("staff.join", invitation.clinic, user, role=invitation.role)
 
 
-def issue_token(user: User) -> tuple[str, ApiToken]:
-    secret = secrets.token_urlsafe(32)
-    life = PATIENT_SIGN_IN if access.is_patient(user) else STAFF_TOKEN_LIFE
-    return secret, user.tokens.create(
-        digest=_digest(secret),
-        password_hash=user.get_session_auth_hash(),
-        expires_at=timezone.now() + life,
-    )
-
-
-def find_token(secret: str) -> ApiToken | None:
-    valid = ApiToken.objects.filter(expires_at__gt=timezone.now(), user__is_active=True)
-    token = valid.select_related("user").filter(digest=_digest(secret)).first()
-    return token if token and token.password_hash == token.user.get_session_auth_hash() else None
-
-
-def revoke_token(token: Any) -> None:
-    ApiToken.objects.filter(pk=token.pk).delete()
-
-
 def _invite(**fields: Any) -> str:
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
-        digest=_digest(secret), expires_at=timezone.now() + INVITATION_LIFE, **fields
+        digest=digest(secret), expires_at=timezone.now() + INVITATION_LIFE, **fields
     )
     return secret
 
@@ -104,7 +82,3 @@ def _use_up(invitation: Invitation) -> None:
     deleted, _counts = Invitation.objects.filter(pk=invitation.pk).delete()
     if not deleted:
         raise ValidationError(_("This invitation has already been used."))
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -2,14 +2,17 @@
 
 from typing import Any
 
-from allauth.account.adapter import get_adapter
+from allauth.account.utils import perform_login
 from django import forms
+from django.conf import settings
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from diary.models import Invitation, User
@@ -66,9 +69,13 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error)
         else:
-            get_adapter().login(request, user)
-            return redirect("home")
-    return render(request, "diary/join.html", {"invitation": invitation, "form": form})
+            if existing:
+                return redirect("home")
+            logout(request)  # Whoever was using this browser.
+            return perform_login(request, user, redirect_url=reverse("home"))
+    offers_oidc = settings.OIDC_ISSUER and form_class is StaffForm
+    context = {"invitation": invitation, "form": form, "offers_oidc": offers_oidc}
+    return render(request, "diary/join.html", context)
 
 
 def _accept(invitation: Invitation, user: User | None, answers: dict[str, Any]) -> User:

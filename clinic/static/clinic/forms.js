@@ -14,6 +14,7 @@ addEventListener("submit", (event) => {
   unsaved.delete(event.target);
 });
 
+addEventListener("signed-out", () => unsaved.clear());
 addEventListener("beforeunload", (event) => hasUnsavedInput() && event.preventDefault());
 
 addEventListener("click", async (event) => {

@@ -4,14 +4,15 @@ import { drawCharts } from "./charts.js";
 import { hasUnsavedInput } from "./forms.js";
 
 const POLL = 2000;
+const UNATTENDED = { redirect: "error", headers: { "X-Unattended": "1" } }; // Does not put off the idle time-out.
 
 async function refresh() {
   const main = document.querySelector("main");
-  const stamp = await fetch(main.dataset.stampUrl, { redirect: "error" });
+  const stamp = await fetch(main.dataset.stampUrl, UNATTENDED);
   if (!stamp.ok || (await stamp.text()) === main.dataset.stamp) return;
   // Never from under someone who is typing or has something open.
   if (hasUnsavedInput() || main.querySelector("details[open]")) return;
-  const response = await fetch(location.href, { redirect: "error" });
+  const response = await fetch(location.href, UNATTENDED);
   if (!response.ok || hasUnsavedInput()) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const old of main.querySelectorAll(".js-plotly-plot")) Plotly.purge(old);

@@ -1,0 +1,61 @@
+"""Matches whom the hospital's OpenID Connect provider vouches for to a member of staff."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary.models import Invitation, User
+from diary.services import account_events, accounts
+
+
+def staff_for(claims: dict[str, Any]) -> User:
+    """The address counts only the first time. From then on the subject does."""
+    known = User.objects.filter(oidc_issuer=settings.OIDC_ISSUER, oidc_subject=claims["sub"])
+    user = known.first() or _by_address(claims)
+    # Former staff who are invited back sign in first, and then open their link.
+    if not user or not (user.memberships.exists() or (user.oidc_subject and _invitations(user.email))):
+        raise ValidationError(_("You are not on the staff of a clinic here. Ask for an invitation."))
+    return user
+
+
+def is_linked(user: User) -> bool:
+    return user.oidc_issuer == settings.OIDC_ISSUER
+
+
+@transaction.atomic
+def link(user: User, subject: str) -> None:
+    if not is_linked(user):
+        user.oidc_issuer, user.oidc_subject = settings.OIDC_ISSUER, subject
+        user.save(update_fields=["oidc_issuer", "oidc_subject"])
+        account_events.log("account.link", user, user)
+
+
+def _by_address(claims: dict[str, Any]) -> User | None:
+    email = str(claims.get("email", ""))
+    # Lower-casing can turn another alphabet's letter into one of someone else's address.
+    if claims.get(settings.OIDC_VERIFIED_CLAIM) not in (True, "true") or not email.isascii():
+        raise ValidationError(_("Your hospital has not confirmed your e-mail address."))
+    user = User.objects.filter(email=email.lower()).first()
+    if user and is_linked(user):
+        account_events.log("account.sign_in_failed", user, user, wrong="hospital account")
+        raise ValidationError(
+            _("This address belongs to another hospital account here. Ask your administrator.")
+        )
+    return user or _join(email.lower(), str(claims.get("name", ""))[:200])
+
+
+@transaction.atomic
+def _join(email: str, name: str) -> User | None:
+    user = User(email=email, name=name)
+    user.set_unusable_password()
+    for invitation in _invitations(email):
+        accounts.join_as_staff(invitation, user)
+    return user if user.pk else None
+
+
+def _invitations(email: str) -> list[Invitation]:
+    return list(Invitation.objects.filter(email=email, patient=None, expires_at__gt=timezone.now()))

@@ -1,0 +1,65 @@
+"""The account page: where someone is signed in, and ending that."""
+
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from diary import access
+from diary.services import devices, second_factor
+from diary.signin import credentials, sessions
+from diary.signin.forms import TokenForm
+
+
+@require_safe
+def account(request: Any) -> HttpResponse:
+    user = request.user
+    patient = access.patients(user).filter(user=user).first()
+    context = {
+        "is_patient": patient is not None,
+        "sessions": devices.sessions(user),
+        "this_session": credentials.digest(request.session.session_key),
+        "tokens": devices.tokens(user),
+        "has_second_factor": second_factor.is_set_up(user),
+    }
+    home = patient or access.clinics(user).first()
+    with timezone.override(home and ZoneInfo(home.timezone)):
+        return render(request, "account/account.html", context)
+
+
+@require_POST
+def end_session(request: Any, pk: int) -> HttpResponse:
+    others = request.user.sessions.exclude(digest=credentials.digest(request.session.session_key))
+    devices.revoke(get_object_or_404(others, pk=pk))
+    return redirect("account")
+
+
+@require_POST
+def end_token(request: Any, pk: int) -> HttpResponse:
+    devices.revoke(get_object_or_404(request.user.tokens, pk=pk))
+    return redirect("account")
+
+
+def new_token(request: Any) -> HttpResponse:
+    if access.is_patient(request.user):
+        raise PermissionDenied  # A borrowed phone must not be enough. Theirs needs the password.
+    form = TokenForm(request.POST or None, request.user)
+    if not form.is_valid():
+        return render(request, "account/new_token.html", {"form": form})
+    secret, token = devices.issue_token(request.user, form.cleaned_data["name"])
+    return render(request, "account/new_token.html", {"secret": secret, "token": token})
+
+
+@login_not_required
+@require_safe
+def time_left(request: Any) -> JsonResponse:
+    """Seconds until the idle time-out. Asking counts as activity, unless marked as unattended."""
+    if not request.user.is_authenticated:
+        return JsonResponse({"seconds": 0})
+    sessions.note_activity(request)
+    return JsonResponse({"seconds": request.session.get_expiry_age()})
