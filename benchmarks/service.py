@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks import harness
 from benchmarks.harness import milliseconds
 from diary.models import Clinic, Forecast, Patient, User
-from diary.services import accounts, clinics
+from diary.services import devices, clinics
 
 _days = (str(date(1990, 1, 1) + timedelta(n)) for n in count())
 
@@ -80,7 +80,7 @@ def _pages(port: int, clinic: Clinic) -> list[list[str]]:
 
 def _api(port: int, clinic: Clinic) -> list[list[str]]:
     patient = clinic.patients.earliest("pk")
-    call = Caller(port, Authorization=f"Bearer {accounts.issue_token(harness.account(patient))[0]}")
+    call = Caller(port, Authorization=f"Bearer {devices.issue_token(harness.account(patient))[0]}")
     root, year = f"/api/v1/patients/{patient.pk}/", f"days?first={patient.today() - timedelta(364)}"
     other, cursor = clinics.add_patient(clinic, "stock"), patient.revision
 

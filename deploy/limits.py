@@ -34,7 +34,9 @@ class Limits:
         if hasattr(view, "max_body_bytes") and request.user.is_authenticated:
             limit = view.max_body_bytes
         if _body_size(request, limit) > limit:
-            return _refusal(request, 413, f"The request is over the limit of {limit:,} bytes.", limit=limit)
+            return _refusal(
+                request, 413, f"The request is over the limit of {limit:,} bytes.", limit=limit
+            )
         return None
 
 

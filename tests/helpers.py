@@ -1,16 +1,20 @@
 import csv
 import io
+import time
 from datetime import timedelta
 from uuid import uuid4
 
+from allauth.mfa.totp.internal import auth as totp
 from django.core.management import call_command
+from django.test import Client
 from rest_framework.test import APIClient
 
 from diary.models import CheckIn, User
 from diary.rules import toxin
-from diary.services import clinics, record
+from diary.services import clinics, record, second_factor
 
 PASSWORD = "a long enough phrase"
+TOTP_SECRET = "JBSWY3DPEHPK3PXP"
 HIT6_KEYS = ("pain", "activities", "rest", "energy", "mood", "focus")
 
 
@@ -41,6 +45,29 @@ def signed_in(user):
     client.default_format = "multipart"
     client.force_login(user)
     return client
+
+
+def code(secret=TOTP_SECRET):
+    """What an authenticator app shows now."""
+    return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
+
+
+def with_app(user):
+    """Gives them an authenticator app, and returns their recovery codes."""
+    return second_factor.set_up(user, TOTP_SECRET, "")
+
+
+def sign_in(user, **headers):
+    """Through the real pages, unlike `signed_in`."""
+    client = Client(headers=headers)
+    reply = client.post("/accounts/login/", {"login": user.email, "password": PASSWORD})
+    if reply.url == "/accounts/login/code" and second_factor.is_set_up(user):
+        client.post(reply.url, {"code": code()})
+    return client
+
+
+def is_signed_in(client):
+    return client.get("/api/v1/me").status_code == 200
 
 
 def log_days(patient, pattern, days_ago=1):

@@ -73,7 +73,9 @@ def reset_second_factor(request: HttpRequest, member: Membership, member_id: int
     except ValidationError as error:
         messages.error(request, error.messages[0])
     else:
-        messages.success(request, f"{colleague.user.label} is signed out, and their second factor is reset.")
+        messages.success(
+            request, f"{colleague.user.label} is signed out, and their second factor is reset."
+        )
     return redirect("clinic:staff", member.clinic.slug)
 
 

@@ -48,7 +48,10 @@ OIDC_CHECKS_SECOND_FACTOR = (
 SOCIALACCOUNT_ADAPTER = "diary.signin.oidc.OidcAdapter"
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
 if OIDC_ISSUER:
-    if OIDC_ISSUER.startswith("http:") and urlsplit(OIDC_ISSUER).hostname not in environment.LOOPBACK:
+    if (
+        OIDC_ISSUER.startswith("http:")
+        and urlsplit(OIDC_ISSUER).hostname not in environment.LOOPBACK
+    ):
         sys.exit("CEPHALOG_OIDC_ISSUER must start with https://.")
     provider = {
         "provider_id": "hospital",

@@ -34,7 +34,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "deploy.limits.Limits",  # Before anything reads the body.
     "django.middleware.csrf.CsrfViewMiddleware",
-    "diary.signin.sessions.middleware",
+    "diary.signin.sessions.Middleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

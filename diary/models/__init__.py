@@ -1,4 +1,12 @@
-from diary.models.accounts import ApiToken, Invitation, Membership, PushSubscription, RequestCount, Session, User
+from diary.models.accounts import (
+    ApiToken,
+    Invitation,
+    Membership,
+    PushSubscription,
+    RequestCount,
+    Session,
+    User,
+)
 from diary.models.clinics import Clinic, Patient, Wording
 from diary.models.derived import Day, Forecast
 from diary.models.entries import (

@@ -17,8 +17,12 @@ def staff_for(claims: dict[str, Any]) -> User:
     known = User.objects.filter(oidc_issuer=settings.OIDC_ISSUER, oidc_subject=claims["sub"])
     user = known.first() or _by_address(claims)
     # Former staff who are invited back sign in first, and then open their link.
-    if not user or not (user.memberships.exists() or (user.oidc_subject and _invitations(user.email))):
-        raise ValidationError(_("You are not on the staff of a clinic here. Ask for an invitation."))
+    if not user or not (
+        user.memberships.exists() or (user.oidc_subject and _invitations(user.email))
+    ):
+        raise ValidationError(
+            _("You are not on the staff of a clinic here. Ask for an invitation.")
+        )
     return user
 
 

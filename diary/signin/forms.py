@@ -49,7 +49,9 @@ class NewAppForm(CodeForm):
 
     def clean_new_code(self) -> str:
         if not validate_totp_code(self.secret, self.cleaned_data["new_code"]):
-            raise forms.ValidationError(_("That code is wrong. Check your phone’s clock, and try the next."))
+            raise forms.ValidationError(
+                _("That code is wrong. Check your phone’s clock, and try the next.")
+            )
         return self.cleaned_data["new_code"]
 
 

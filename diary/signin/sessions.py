@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
+from django.contrib.auth.middleware import AuthenticationMiddleware
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends.base import SessionBase, UpdateError
 from django.db.models import QuerySet
@@ -99,14 +99,11 @@ def _deadline(session: SessionBase) -> datetime:
     return datetime.fromtimestamp(min(idle_at, session[SHIFT_ENDS]), UTC)
 
 
-def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[Any], HttpResponse]:
-    """Stands in for Django's AuthenticationMiddleware, which would query again for the user."""
+class Middleware(AuthenticationMiddleware):
+    def process_request(self, request: Any) -> None:
+        request.user = SimpleLazyObject(request.session.user)  # Django's would query again.
 
-    def handle(request: Any) -> HttpResponse:
-        request.user = SimpleLazyObject(request.session.user)
-        response = get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if request.session.accessed:
             note_activity(request)
         return response
-
-    return handle

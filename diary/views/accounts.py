@@ -27,7 +27,9 @@ urlpatterns = [
     path("inactive/", views.account_inactive, name="account_inactive"),
     path("password/change/", views.password_change, name="account_change_password"),
     # Where django-allauth sends someone without a password. A session alone must not add one.
-    path("password/set/", RedirectView.as_view(pattern_name="account"), name="account_set_password"),
+    path(
+        "password/set/", RedirectView.as_view(pattern_name="account"), name="account_set_password"
+    ),
     path("password/reset/", reset, name="account_reset_password"),
     path("password/reset/done/", views.password_reset_done, name="account_reset_password_done"),
     re_path(

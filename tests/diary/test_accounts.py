@@ -4,7 +4,6 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
-from deploy import settings as real_settings
 from diary.models import Invitation, User
 from diary.services import accounts
 from tests.helpers import PASSWORD, make_clinic, make_staff, signed_in
@@ -69,17 +68,6 @@ def test_a_patients_account_cannot_become_staff(clinic, patient):
     url = link(accounts.invite_staff(clinic, patient.user.email, "nurse"))
     assert "belongs to a patient" in signed_in(patient.user).post(url).text
     assert not clinic.memberships.exists()
-
-
-def test_patients_stay_signed_in_and_staff_for_a_shift(clinic, patient, clock, settings):
-    settings.SESSION_COOKIE_AGE = real_settings.SESSION_COOKIE_AGE
-    phone, desk = Client(), Client()
-    for client, user in ((phone, patient.user), (desk, make_staff(clinic))):
-        client.post("/accounts/login/", {"login": user.email, "password": PASSWORD})
-        assert client.get("/api/v1/me").status_code == 200
-    for _ in range(2):
-        clock.shift(timedelta(days=300))
-        assert [client.get("/api/v1/me").status_code for client in (phone, desk)] == [200, 401]
 
 
 def test_password_reset_by_email(patient, client, inbox):

@@ -1,0 +1,139 @@
+"""Hospital sign-in, against a mock provider on this machine."""
+
+import runpy
+from datetime import timedelta
+
+import pytest
+import requests
+from django.test import Client
+from oidc_provider_mock import run_server_in_thread
+
+from diary.models import User
+from diary.services import accounts
+from tests.helpers import code, is_signed_in, make_staff, with_app
+from tests.servers import free_port
+
+CODE = "/accounts/login/code"
+
+
+@pytest.fixture(scope="module")
+def issuer():
+    with run_server_in_thread() as server:
+        yield f"http://localhost:{server.server_port}"
+
+
+@pytest.fixture
+def configure(issuer, settings, monkeypatch, clinic):
+    """From the environment, as an operator would."""
+
+    def apply(**changes):
+        variables = {"ISSUER": issuer, "CLIENT_ID": "cephalog", "CLIENT_SECRET": "secret"}
+        for name, value in (variables | changes).items():
+            monkeypatch.setenv(f"CEPHALOG_OIDC_{name}", value)
+        for name, value in runpy.run_path("deploy/settings/accounts.py").items():
+            if name.startswith(("OIDC_", "SOCIALACCOUNT_")):
+                setattr(settings, name, value)
+
+    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
+    apply(SECOND_FACTOR="provider")
+    return apply
+
+
+@pytest.fixture
+def arrive(issuer, configure):
+    """Signs in at the provider. Gives the browser, and Cephalog's reply."""
+
+    def as_person(email, subject="s1", **claims):
+        claims = {"email": email, "email_verified": True, "name": "Sam"} | claims
+        requests.put(f"{issuer}/users/{subject}", json=claims).raise_for_status()
+        client = Client()
+        there = client.get("/accounts/oidc/?next=/clinic/north/models").url
+        assert "prompt=login" in there
+        assert "code_challenge=" in there
+        back = requests.post(there, {"sub": subject}, allow_redirects=False).headers["Location"]
+        assert Client().get(back).status_code == 401  # It works only in the browser that set out.
+        return client, client.get(back)
+
+    return as_person
+
+
+def test_by_default_a_code_is_needed_as_well(arrive, configure, clinic):
+    configure(SECOND_FACTOR="")
+    user = make_staff(clinic)
+    client, reply = arrive(user.email.upper())
+    assert (reply.url, is_signed_in(client)) == (CODE, False)
+    with_app(user)
+    assert client.post(CODE, {"code": code()}).url == "/clinic/north/models"
+    assert arrive(user.email)[1].url == CODE
+
+
+def test_a_provider_trusted_with_the_second_factor_needs_the_code_once(arrive, clinic):
+    user = make_staff(clinic)
+    with_app(user)
+    assert arrive(user.email)[1].url == CODE
+    client, reply = arrive(user.email)
+    client.post(reply.url, {"code": code()})
+    assert is_signed_in(arrive("renamed@north.example")[0])
+
+
+def test_invited_staff_join_and_cannot_get_a_password_by_email(arrive, clinic, inbox, settings):
+    accounts.invite_staff(clinic, "new@example.org", "nurse")
+    client, _ = arrive("new@example.org")
+    assert is_signed_in(client)
+    assert clinic.memberships.values_list("user__name", "role").get() == ("Sam", "nurse")
+    assert not clinic.invitation_set.exists()
+    settings.STAFF_NEED_SECOND_FACTOR = False
+    Client().post("/accounts/password/reset/", {"email": "new@example.org"})
+    assert inbox == []
+
+
+@pytest.mark.parametrize(
+    "who", ["stranger", "patient", "invited patient", "expired", "unverified", "removed", "reused"]
+)
+def test_nobody_else_gets_in(arrive, clinic, patient, clock, who):
+    email, claims = make_staff(clinic).email, {}
+    if who in ("removed", "reused"):
+        assert is_signed_in(arrive(email)[0])
+    match who:
+        case "stranger" | "expired":
+            email = "new@example.org"
+        case "patient" | "invited patient":
+            email = patient.user.email
+        case "unverified":
+            claims = {"email_verified": False}
+        case "removed":
+            clinic.memberships.all().delete()
+        case "reused":
+            claims = {"subject": "someone else"}
+    if who in ("expired", "invited patient"):
+        accounts.invite_staff(clinic, email, "nurse")
+        clock.shift(timedelta(days=15 if who == "expired" else 0))
+    client, reply = arrive(email, **claims)
+    assert (reply.status_code, is_signed_in(client), User.objects.count()) == (403, False, 2)
+
+
+def test_the_link_shows_only_when_set_up(db, client, request):
+    assert "hospital" not in client.get("/accounts/login/").text
+    assert client.get("/accounts/oidc/").status_code == 404
+    request.getfixturevalue("configure")
+    assert 'href="/accounts/oidc/?next=%2Fhome"' in client.get("/accounts/login/?next=/home").text
+
+
+def test_a_provider_that_is_down_is_named(configure, client):
+    with run_server_in_thread() as stopped:
+        configure(ISSUER=f"http://localhost:{stopped.server_port}")
+    stopped.server_close()
+    assert "not answering" in client.get("/accounts/oidc/").text
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        ({"CLIENT_ID": ""}, "CLIENT_ID must be set"),
+        ({"ISSUER": "http://login.invalid"}, "must start with https"),
+        ({"SECOND_FACTOR": "no"}, "must be cephalog or provider"),
+    ],
+)
+def test_a_wrong_setting_stops_the_start(configure, wrong, message):
+    with pytest.raises(SystemExit, match=message):
+        configure(**wrong)
