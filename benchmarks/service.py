@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks import harness
 from benchmarks.harness import milliseconds
 from diary.models import Clinic, Forecast, Patient, User
-from diary.services import devices, clinics
+from diary.services import clinics, devices
 
 _days = (str(date(1990, 1, 1) + timedelta(n)) for n in count())
 

@@ -2,7 +2,7 @@ import os
 from argparse import ArgumentParser
 
 from clinic.management import base
-from deploy import processes
+from deploy import environment, processes
 
 
 class ListeningCommand(base.Command):
@@ -14,4 +14,9 @@ class ListeningCommand(base.Command):
         """Returns the public address, which the processes started from here inherit."""
         processes.check_port(host, port)
         os.environ["CEPHALOG_URL"] = os.environ.get("CEPHALOG_URL") or f"http://127.0.0.1:{port}"
+        if host not in environment.LOOPBACK and os.environ["CEPHALOG_URL"].startswith("http:"):
+            self.stderr.write(
+                f"Listening on {host} without HTTPS, which is unsafe for real patients. "
+                "Set CEPHALOG_URL to the https:// address of a TLS proxy in front."
+            )
         return os.environ["CEPHALOG_URL"]

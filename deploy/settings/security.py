@@ -21,7 +21,6 @@ if public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, public.netloc
-    SECURE_REDIRECT_EXEMPT = [r"^(health|ready|metrics)"]  # Asked for from behind the proxy.
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("CEPHALOG_PROXIES", default=1)

@@ -42,9 +42,7 @@ class AccountAdapter(DefaultAccountAdapter):
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
         request.session["device"] = devices.describe(request.headers.get("User-Agent", ""))
-        if access.is_patient(user):
-            request.session.set_expiry(devices.PATIENT_SIGN_IN)
-        else:
+        if not access.is_patient(user):
             sessions.start_shift(request.session)
         account_events.log("account.sign_in", user, user, device=request.session["device"])
 

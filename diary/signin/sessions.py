@@ -90,7 +90,8 @@ def note_activity(request: HttpRequest) -> None:
     unattended = "HTTP_X_UNATTENDED" in request.META or request.path.endswith("/stamp")
     if SHIFT_ENDS in session and not unattended:
         deadline = _deadline(session)
-        if (deadline - session.get_expiry_date()).total_seconds() > SPARE_WRITES_FOR:
+        # Shortened too, since the sign-in form sets an expiry of its own.
+        if abs(deadline - session.get_expiry_date()).total_seconds() > SPARE_WRITES_FOR:
             session.set_expiry(deadline)
 
 

@@ -1,7 +1,6 @@
 """The account page: where someone is signed in, and ending that."""
 
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
@@ -28,7 +27,7 @@ def account(request: Any) -> HttpResponse:
         "has_second_factor": second_factor.is_set_up(user),
     }
     home = patient or access.clinics(user).first()
-    with timezone.override(home and ZoneInfo(home.timezone)):
+    with timezone.override(home.timezone if home else None):
         return render(request, "account/account.html", context)
 
 

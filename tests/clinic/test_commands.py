@@ -84,7 +84,8 @@ def test_attacks_export_with_offsets_and_no_formulas(clinic, api):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_create_clinic_invites_an_administrator(client):
+def test_create_clinic_invites_an_administrator(client, settings):
+    settings.STAFF_NEED_SECOND_FACTOR = False
     output = command(
         "create_clinic", "east", "--name", "East Wing", "--admin-email", "a@example.org"
     )

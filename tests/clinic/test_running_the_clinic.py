@@ -51,7 +51,8 @@ def test_a_paper_hit6(patient, staff, api):
     assert [row["score"] for row in api.get("questionnaires")] == [63]
 
 
-def test_staff_are_invited_promoted_and_removed(clinic, patient, staff, client):
+def test_staff_are_invited_promoted_and_removed(clinic, patient, staff, client, settings):
+    settings.STAFF_NEED_SECOND_FACTOR = False
     link = re.search(
         r"/join/[\w-]+",
         staff.post("/clinic/north/staff", {"email": "n@example.org", "role": "nurse"}).text,
@@ -62,8 +63,8 @@ def test_staff_are_invited_promoted_and_removed(clinic, patient, staff, client):
     staff.post(path, {"role": "administrator"})
     assert client.get("/clinic/north/settings").status_code == 200
     staff.post(path, {"remove": ""})
-    assert client.get("/clinic/north/").status_code == 404
-    assert client.get(f"/api/v1/patients/{patient.pk}/days").status_code == 404
+    assert client.get("/clinic/north/").status_code == 302
+    assert client.get(f"/api/v1/patients/{patient.pk}/days").status_code == 401
 
 
 def test_the_last_administrator_stays(clinic, staff):

@@ -30,7 +30,7 @@ def app(user):
 
 def test_a_patient_who_uses_the_diary_stays_signed_in(patient, nurse, clock):
     phone = sign_in(patient.user)
-    for days, expected in ((300, True), (300, True), (366, False)):
+    for days, expected in ((0, True), (300, True), (300, True), (366, False)):
         clock.shift(timedelta(days))
         assert is_signed_in(phone) == expected
 
@@ -53,6 +53,14 @@ def test_an_open_page_does_not_keep_idle_staff_signed_in(nurse, patient, clock):
     clock.shift(timedelta(minutes=2))
     assert desk.get("/accounts/time-left").json() == {"seconds": 0}
     assert desk.get(chart).url.startswith("/accounts/login/")
+
+
+def test_staff_without_a_second_factor_time_out_too(nurse, clinic, clock, settings):
+    settings.STAFF_NEED_SECOND_FACTOR = False
+    desks = [sign_in(user) for user in [make_staff(clinic)] * 2]
+    assert is_signed_in(desks[0])
+    clock.shift(timedelta(minutes=16))
+    assert not any(map(is_signed_in, desks))
 
 
 def test_a_patient_sees_and_ends_each_device(patient, clinic):

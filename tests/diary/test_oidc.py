@@ -2,22 +2,27 @@
 
 import runpy
 from datetime import timedelta
+from importlib.metadata import version
 
 import pytest
 import requests
 from django.test import Client
 from oidc_provider_mock import run_server_in_thread
+from packaging.version import Version
 
 from diary.models import User
 from diary.services import accounts
 from tests.helpers import code, is_signed_in, make_staff, with_app
-from tests.servers import free_port
 
 CODE = "/accounts/login/code"
 
 
 @pytest.fixture(scope="module")
 def issuer():
+    if Version(version("oidc-provider-mock")) < Version("0.4") and Version(
+        version("authlib")
+    ) >= Version("1.10"):
+        pytest.skip("This oidc-provider-mock needs an Authlib older than 1.10.")
     with run_server_in_thread() as server:
         yield f"http://localhost:{server.server_port}"
 
