@@ -30,10 +30,12 @@ class Medicines(NamedTuple):
 def read(text: str, contents: Contents) -> Medicines:
     if text.casefold() in NONE:
         return Medicines([], False)
+    if text.casefold() in cells.MISSING:
+        return Medicines([])
     with suppress(ValueError):
         return Medicines([], cells.flag(text))
     doses = []
-    for name, amount in () if text.casefold() in cells.MISSING else _listed(text):
+    for name, amount in _listed(text):
         meant = "" if drugs.find(name) else _meant(name, contents)
         if meant in list(drugs.DrugClass):
             doses.append({"drug": name, "amount": amount, "own_class": meant})

@@ -58,7 +58,9 @@ def _text(data: bytes) -> str:
         if data.startswith(start):
             raise FileError(message)
     encodings = ["utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
+    readings = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1)
+    # The library may judge a few Chinese letters to be less likely than mojibake.
+    text = min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise FileError("This is not a text file. Save it as CSV.")
     return str(text)

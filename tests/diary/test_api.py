@@ -181,7 +181,7 @@ def test_replies_match_the_openapi_schema(api, patient, clinic):
     reads = [
         path
         for path, verbs in schema["paths"].items()
-        if "get" in verbs and not path.endswith(("}", "pdf"))
+        if "get" in verbs and not path.endswith("}") and "." not in path
     ]
     assert len(reads) > 12
     for path in reads:

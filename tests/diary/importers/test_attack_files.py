@@ -246,3 +246,8 @@ def test_a_damaged_file_never_crashes_a_reader(content, share, inserted, removed
     place = int(share * len(content))
     with suppress(FileError):
         assert diary(content[:place] + inserted + content[place + removed :]).entries
+
+
+@pytest.mark.parametrize("text", ["霸扯焙焦" * 9, "Веву", "Ã© €"])
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert entries(BUDDY.replace("Slept", text), "attack")[1]["notes"].startswith(text)
