@@ -11,7 +11,7 @@ from clinic.fhir.resources import TYPES
 from clinic.models import FhirToken
 from clinic.services import fhir_tokens
 from diary.models import AuditEvent
-from diary.services import accounts
+from diary.services import devices
 from diary.services import staff as staff_service
 from tests.clinic.fhir.records import codes, exported, fill, valid
 from tests.helpers import command, log_days, make_clinic, make_patient, make_staff, signed_in
@@ -148,7 +148,7 @@ def test_reads_are_audited_for_each_patient(clinic, maker, patient):
 
 def test_fhir_tokens_and_other_credentials_do_not_mix(maker, patient):
     assert system(maker).get("/api/v1/patients").status_code == 401
-    api_token, _ = accounts.issue_token(maker.user)
+    api_token, _ = devices.issue_token(maker.user)
     for client in (Client(), signed_in(maker.user), bearer(api_token), bearer("")):
         assert refused(client.get("/fhir/Patient")) == 401
 
