@@ -26,7 +26,7 @@ SIMULATED = 100
 DAYS = 730
 FORECAST_DAYS = 84
 SEED = 7
-COPIED = (*ENTRY_MODELS.values(), Day, Injection, Baseline, Prediction)
+COPIED: tuple[sql.Model, ...] = (*ENTRY_MODELS.values(), Day, Injection, Baseline, Prediction)
 # Names are made of syllables, so that they are varied and belong to nobody.
 SYLLABLES = "al ba cé do el fa gu hi is jo ka lu mö na or pe ri sa tu ul vi wen ya zo"
 

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -46,26 +47,28 @@ def sweep(patients: QuerySet[Patient], column: str, work: Callable[[list[Patient
         except Exception:
             logger.exception("The work due by %s failed for patients %s.", column, _ids(batch))
             for turn, patient in enumerate(batch):
-                rows([patient]).update(**{column: timezone.now() + RETRY + turn * RETRY_GAP})
+                _rows([patient]).update(**{column: timezone.now() + RETRY + turn * RETRY_GAP})
 
 
-def finish(patients: Sequence[Patient], column: str, today: Mapping[int, date]) -> set[int]:
+def finish(
+    patients: Sequence[Patient], column: str, today: Mapping[int, date], **also: Any
+) -> set[int]:
     """Makes them next due at their midnight, and returns their ids. Call it in a transaction.
 
     It leaves out those who changed since they were read: they are still due, and their results old.
     """
-    locked = rows(patients).select_for_update(no_key=True).order_by("pk")
+    locked = _rows(patients).select_for_update(no_key=True).order_by("pk")
     due_at = dict(locked.values_list("pk", column))
     current = [p for p in patients if due_at.get(p.pk) == getattr(p, column)]
     by_midnight = defaultdict(list)
     for patient in current:
         by_midnight[patient.local(today[patient.pk] + timedelta(1))].append(patient)
     for midnight, group in by_midnight.items():
-        rows(group).update(**{column: midnight})
+        _rows(group).update(**{column: midnight}, **also)
     return set(_ids(current))
 
 
-def rows(patients: Sequence[Patient]) -> QuerySet[Patient]:
+def _rows(patients: Sequence[Patient]) -> QuerySet[Patient]:
     return Patient.objects.filter(pk__in=_ids(patients))
 
 

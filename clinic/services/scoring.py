@@ -3,12 +3,13 @@
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.utils import timezone
+from django.db.models import F
 
 from clinic import datasets
 from clinic.services import batches, chances, model_files, opinions, predictions
 from diary import sql
 from diary.models import Clinic, Forecast, Job, Patient
+from diary.services.clinics import TICK
 from ml import recurrence
 
 
@@ -52,8 +53,9 @@ def _score(patients: list[Patient]) -> None:
 def _publish(
     forecasts: list[Forecast], today: dict[int, date], baselines: dict[int, float | None]
 ) -> None:
-    unchanged = batches.finish([forecast.patient for forecast in forecasts], "rescore_at", today)
+    # The worklist reads the outlook, so its turn comes next, and a review under way is void.
+    patients, turn = [forecast.patient for forecast in forecasts], F("rescore_at") - TICK
+    unchanged = batches.finish(patients, "rescore_at", today, review_at=turn)
     current = [forecast for forecast in forecasts if forecast.pk in unchanged]
     sql.upsert(Forecast, map(vars, current), unique=("patient_id",))
     predictions.keep(current, baselines)
-    batches.rows([f.patient for f in current if f.outlook]).update(review_at=timezone.now())

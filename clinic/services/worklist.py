@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Subquery
 
 from clinic.models import Alert, Snapshot
 from clinic.selectors.review import COUNTED, Review
@@ -18,6 +18,7 @@ from diary.rules import worklist as rules
 from diary.rules.intake.flags import oldest_age
 from diary.selectors import record
 from diary.services import audit
+from diary.services.clinics import TICK
 
 SPARKLINE_WEEKS = 12
 ANSWER_CHANGED = ". The answer has since changed"
@@ -35,8 +36,13 @@ def review_due() -> None:
 
 
 def review_scored() -> None:
-    """The worker's sweep. It waits for the forecast, which would make the patient due again."""
-    batches.sweep(Patient.objects.filter(rescore_at__gt=F("review_at")), "review_at", _review)
+    """The worker's sweep. A patient's forecast goes first, since it would make them due again.
+
+    When a whole clinic falls due at once, all of its forecasts do. Fresh entries do not wait.
+    """
+    first = Subquery(Patient.objects.order_by("rescore_at").values("rescore_at")[:1])
+    scored = Patient.objects.filter(rescore_at__gt=F("review_at"))
+    batches.sweep(scored.exclude(review_at__range=(first - TICK, first)), "review_at", _review)
 
 
 def refresh(review: Review) -> None:
@@ -115,14 +121,16 @@ def _update_alerts(
             _change(alert, state=Alert.State.OPEN, snoozed_until=None)
 
     # Only staff can clear a red flag.
-    known = {(alert.reason, alert.subject): alert for alert in stored if alert.flag_id is None}
+    known: dict[tuple[int, str], Alert] = {
+        (alert.reason, alert.subject): alert for alert in stored if alert.flag_id is None
+    }
     for reason, subject, detail, evidence_from, size in findings:
-        alert = known.pop((reason, subject), None)
-        if alert is None:
+        if (reason, subject) not in known:
             patient.alerts.create(
                 reason=reason, subject=subject, detail=detail, size=size, raised_on=today
             )
             continue
+        alert = known.pop((reason, subject))
         changes: dict[str, Any] = {"detail": detail, "size": size, "holds": True}
         is_news = evidence_from and alert.handled_on and evidence_from > alert.handled_on
         has_grown = size >= alert.handled_size + rules.MUCH_MORE

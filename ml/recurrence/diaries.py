@@ -60,7 +60,9 @@ class Timeline:
 
     def weighted(self, values: pd.Series | np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The sum over earlier days. `weights` starts with the day before."""
-        return np.convolve(self.spread(values), weights)[self.places - 1]
+        if not values.any():
+            return np.zeros(len(self.places))
+        return np.convolve(self.spread(values), np.trim_zeros(weights, "b"))[self.places - 1]
 
     def days_since(self, happened: pd.Series | np.ndarray) -> np.ndarray:
         """Counting from the last earlier day on which it did. NaN if not within the history."""

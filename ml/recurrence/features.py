@@ -62,8 +62,8 @@ def _headache_history(days: pd.DataFrame, line: Timeline) -> dict[str, Any]:
     def counts(weights: Any, among: np.ndarray = logged) -> tuple[np.ndarray, np.ndarray]:
         # A usable day vouches for its own two weeks. Older days must be usable themselves.
         def count(marks: np.ndarray) -> np.ndarray:
-            near, far = weights[:WINDOW], weights * (back >= WINDOW)
-            return line.weighted(marks, near) + line.weighted(marks & usable, far)
+            near = line.weighted(marks & ~usable, weights[:WINDOW])
+            return near + line.weighted(marks & usable, weights)
 
         return count(among & headache), count(among)
 

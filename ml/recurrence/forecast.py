@@ -45,9 +45,8 @@ def forecast(
     targets = pd.DataFrame(
         {"patient": ready["patient"], "day": np.maximum(ready["today"], ready["day"] + 1)}
     )
-    X = build_features(
-        prepare(pd.concat([days[days["patient"].isin(ready["patient"])], targets])), patients
-    )
+    rows = pd.concat([days[days["patient"].isin(ready["patient"])], targets.assign(usable=False)])
+    X = build_features(rows.sort_values("patient", kind="stable", ignore_index=True), patients)
     X = X[X.groupby("patient")["day"].transform("max") - X["day"] <= TRACK_RECORD_DAYS]
     X = model.personalise(X).drop_duplicates("patient", keep="last")
     for facts, probability, baseline, effects, weeks in zip(
@@ -100,6 +99,9 @@ def _outlooks(model: outlook.Outlook | None, X: pd.DataFrame) -> list[dict[str, 
 def outcomes(days: pd.DataFrame, forecasts: pd.DataFrame) -> pd.DataFrame:
     """What was later logged, for rows of `patient`, `day` and `horizon`. Null where too little was."""
     keys = ["patient", "day"]
+    # Whether a day is usable depends on its last four weeks, and on when the diary began.
+    began = days.groupby("patient")["day"].transform("min")
+    days = days[(days["day"] >= forecasts["day"].min() - 2 * WINDOW) | (days["day"] == began)]
     days = prepare(days.merge(forecasts[keys].drop_duplicates(), on=keys, how="outer"))
     ahead = {f"days_{n}": outlook.ahead(days, n)["days"] for n in outlook.HORIZONS}
     found = forecasts.merge(

@@ -35,7 +35,7 @@ class Predictor(BaseEstimator):
         held_out: CrossValidation,
         importance: list[dict[str, Any]],
     ) -> Self:
-        self.columns_, self.outcomes_, self.people_ = list(X), y, people.tolist()
+        self.columns_, self.outcomes_, self.people_ = X.columns.tolist(), y, people.tolist()
         self.rows_ = self.model.fit(X, y).scores(X)
         margin = (X.max() - X.min()) / 2
         self.lowest_, self.highest_ = (X.min() - margin).to_numpy(), (X.max() + margin).to_numpy()

@@ -299,3 +299,17 @@ def test_within_patient_auroc_ignores_differences_between_patients():
     y, who = np.array([1, 1, 0, 1, 0, 0]), np.array([1, 1, 1, 2, 2, 2])
     assert validation.within_patient_auroc(y, np.array([0.9] * 3 + [0.1] * 3), who) == 0.5
     assert validation.within_patient_auroc(y, np.array([0.9, 0.9, 0.8, 0.2, 0.1, 0.3]), who) == 0.75
+
+
+def test_auroc_agrees_with_scikit_learn_through_ties():
+    random = np.random.default_rng(0)
+    y, chances = random.integers(2, size=200), random.random(200).round(1)
+    assert validation.auroc(y, chances) == pytest.approx(roc_auc_score(y, chances))
+    assert validation.auroc(y * 0, chances) is None
+
+
+def test_a_forecast_does_not_depend_on_who_else_is_in_the_batch(cohort, training):
+    together = forecast(training.model, *cohort, dict.fromkeys(range(40), TODAY))[7]
+    alone = forecast(training.model, *cohort, {7: TODAY})[7]
+    assert together.probability == pytest.approx(alone.probability)
+    assert together.reasons == alone.reasons
