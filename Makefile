@@ -5,7 +5,7 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-.PHONY: install demo test test-slow lint bench pins messages
+.PHONY: install demo test test-slow test-postgres lint bench pins messages
 
 install: .venv/installed
 
@@ -26,6 +26,11 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -n 2 --dist loadgroup -m slow
+
+# Starts a PostgreSQL server of its own.
+test-postgres: install
+	$(BIN)/python -m tests.daemons $(BIN)/pytest -n 2 --dist loadgroup \
+		--ignore tests/browser --ignore tests/ml --ignore tests/diary/rules
 
 lint: install
 	$(BIN)/ruff check

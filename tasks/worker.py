@@ -22,6 +22,7 @@ def run(queues: Sequence[str]) -> None:
     for name, sweep in sweeps.items():
         _register(name, import_string(sweep.work))
     gc.freeze()  # Or each collection walks the whole ML stack.
+    logger.info("A worker has started, for %s.", " and ".join(queues))
     signals.setup_logging.connect(_keep_django_logging)
     app.Worker(
         pool="threads",

@@ -2,13 +2,11 @@ import os
 from datetime import UTC, datetime
 
 import pytest
-from aiosmtpd.controller import Controller
-from aiosmtpd.handlers import Message
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
 from tests import files, helpers
-from tests.servers import free_port
+from tests.servers import mail_server
 
 hypothesis.register_profile(
     "seeded",
@@ -70,18 +68,10 @@ def load(tmp_path, clinic):
 @pytest.fixture
 def inbox(settings):
     """What a real SMTP server on this machine has received."""
-    messages = []
-
-    class Keep(Message):
-        def handle_message(self, message):
-            messages.append(message)
-
-    server = Controller(Keep(), hostname="127.0.0.1", port=free_port())
-    server.start()
-    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = server.hostname, server.port
-    yield messages
-    server.stop()
+    with mail_server() as (port, messages):
+        settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
+        yield messages
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -8,6 +8,9 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Message
+
 ROOT = Path(__file__).parent.parent
 MANAGE = [sys.executable, str(ROOT / "manage.py")]
 
@@ -28,11 +31,11 @@ def manage(env, *arguments):
     )
 
 
-def eventually(check, seconds=60):
+def eventually(check, seconds=60, pause=0.2):
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.2)
+        time.sleep(pause)
     return result
 
 
@@ -46,3 +49,26 @@ def running(command, env, cwd=ROOT):
             yield next(line for line in process.stdout if "Open " in line).split()[-1].rstrip("/")
         finally:
             process.terminate()
+
+
+@contextmanager
+def mail_server():
+    """Yields its port, and what it has received. It knows nobody whose address starts with "gone"."""
+    messages = []
+
+    class Keep(Message):
+        async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+            if address.startswith("gone"):
+                return "550 No such user"
+            envelope.rcpt_tos.append(address)
+            return "250 OK"
+
+        def handle_message(self, message):
+            messages.append(message)
+
+    server = Controller(Keep(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    try:
+        yield server.port, messages
+    finally:
+        server.stop()

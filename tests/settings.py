@@ -9,7 +9,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["CEPHALOG_DATA_DIR"] = tempfile.mkdtemp(prefix="cephalog-tests-")
 atexit.register(shutil.rmtree, os.environ["CEPHALOG_DATA_DIR"])
-if os.environ.get("TEST_ON_POSTGRES"):
+if os.environ.get("TEST_POSTGRES_URL"):  # See daemons.py.
     os.environ["DATABASE_URL"] = os.environ["TEST_POSTGRES_URL"]
 
 from deploy.settings import *  # noqa: E402, F403

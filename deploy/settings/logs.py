@@ -17,6 +17,7 @@ LOGGING = {
     "loggers": {
         "clinic": {"level": "INFO"},
         "deploy.requests": {"level": "INFO" if logs_requests else "WARNING"},
+        "tasks": {"level": "INFO" if LOG_FORMAT == "json" else "WARNING"},
         "django.request": {"level": "ERROR"},
     },
 }

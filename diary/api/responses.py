@@ -151,7 +151,7 @@ class Sync(s.Serializer):
     replace = s.BooleanField(
         help_text="`entries` is the whole record. Drop the rest, unless unsent."
     )
-    reset = s.BooleanField(help_text="The server is behind this device. Send everything again.")
+    reset = s.BooleanField(help_text="The server was restored. Send everything again.")
 
 
 class WrongClock(s.Serializer):

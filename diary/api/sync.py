@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from diary.api import responses
 from diary.api.base import PatientView, validated
 from diary.models import ENTRY_MODELS, Patient
+from diary.rules.cursors import is_from_before_a_restore
 from diary.rules.limits import CLOCK_TOLERANCE
 from diary.selectors import record as read
 from diary.serializers import fields
@@ -74,8 +75,7 @@ class SyncView(PatientView):
         if zone != patient.timezone and zone in TIME_ZONES and patient.user_id == request.user.pk:
             reminders.change_preferences(patient, request.user, timezone=zone)
 
-        # A cursor from the future means that the server was restored from a backup.
-        reset = batch["cursor"] > patient.revision
+        reset = is_from_before_a_restore(batch["cursor"], patient.revision)
         parsed = _parse_all(patient, batch["changes"])
         changes = [change for change in parsed if isinstance(change, record.Change)]
         outcomes = iter(record.apply(patient, changes, request.user) if changes else [])

@@ -53,6 +53,8 @@ class Invitation(models.Model):
 class Session(models.Model):
     """A browser, signed in or on its way to that. Only the hash of its cookie is kept."""
 
+    in_backups = False  # A restore would sign in again those who had been signed out.
+
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="sessions")
     data = models.TextField()
@@ -72,6 +74,8 @@ class ApiToken(models.Model):
 
 class RequestCount(models.Model):
     """One caller's requests in one minute, over all web processes."""
+
+    in_backups = False
 
     minute = models.BigIntegerField()
     caller = models.CharField(max_length=64)

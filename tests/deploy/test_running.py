@@ -1,35 +1,17 @@
 import csv
 import io
-import os
 import socket
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
-from uuid import uuid4
 
-import psycopg
 import pytest
-import redis
 
 from tests.servers import MANAGE, environment, eventually, manage, running
 
 
-@pytest.fixture(params=["nothing configured", "PostgreSQL and Redis"])
-def env(request, tmp_path):
-    if request.param == "nothing configured":
-        return environment(tmp_path)
-    server, broker = os.environ.get("TEST_POSTGRES_URL"), os.environ.get("TEST_REDIS_URL")
-    if not (server and broker):
-        pytest.skip("Needs TEST_POSTGRES_URL and TEST_REDIS_URL, which .ci/run provides.")
-    name = f"serve_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return environment(
-        tmp_path, DATABASE_URL=f"{server.rpartition('/')[0]}/{name}", REDIS_URL=broker
-    )
-
-
-def test_serve_trains_and_scores_by_itself(env, tmp_path):
+def test_serve_trains_and_scores_by_itself(tmp_path):
+    env = environment(tmp_path)
     yesterday = datetime.now(UTC).date() - timedelta(1)
     (tmp_path / "days.csv").write_text(f"id,date,headache\n1,{yesterday},no\n")
     with running([*MANAGE, "serve"], env, cwd=tmp_path) as url:
@@ -46,8 +28,6 @@ def test_serve_trains_and_scores_by_itself(env, tmp_path):
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])))
     assert not list(tmp_path.glob("celery*"))
-    if "REDIS_URL" in env:
-        assert redis.from_url(env["REDIS_URL"]).keys("*training*")
 
 
 def test_an_empty_folder_gets_private_files_and_clear_messages(tmp_path):

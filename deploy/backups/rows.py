@@ -1,0 +1,78 @@
+"""Rows in and out by plain SQL, many times faster than through model instances."""
+
+import json
+from base64 import b64decode
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, time
+from typing import Any
+
+from django.db import connection
+
+from deploy.backups import schema
+from deploy.backups.archive import Rows
+
+BATCH = 1000
+
+# These travel as text. PostgreSQL reads either database's. SQLite compares text as it stands, so
+# PostgreSQL's is respelt as Django would have written it there.
+RESPELL: dict[str, Callable[[str], str]] = {
+    "DateField": str,
+    "DateTimeField": lambda text: str(datetime.fromisoformat(text).replace(tzinfo=None)),
+    "TimeField": lambda text: str(time.fromisoformat(text)),
+    "JSONField": lambda text: json.dumps(json.loads(text)),
+    "UUIDField": lambda text: text.replace("-", ""),
+}
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read sees one moment. Django's own transactions would take SQLite's write lock."""
+    is_sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def read(model: Any) -> Iterator[Rows]:
+    quote = connection.ops.quote_name
+    kinds = {name: field.get_internal_type() for name, field in schema.columns(model).items()}
+    values = (f"CAST({quote(n)} AS text)" if kinds[n] in RESPELL else quote(n) for n in kinds)
+    size = 1 if "BinaryField" in kinds.values() else BATCH  # A file may be many megabytes.
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(values)} FROM {quote(model._meta.db_table)}")
+        while rows := cursor.fetchmany(size):
+            yield rows
+
+
+def write(model: Any, batches: Iterable[list[list[Any]]], source_vendor: str) -> None:
+    quote, fields = connection.ops.quote_name, schema.columns(model)
+    target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
+    by_kind: dict[str, Callable[[str], Any]] = {"BinaryField": b64decode}
+    if connection.vendor == "sqlite" != source_vendor:
+        by_kind |= RESPELL
+    kinds = (field.get_internal_type() for field in fields.values())
+    rows = _converted(batches, {i: by_kind[k] for i, k in enumerate(kinds) if k in by_kind})
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            cursor.executemany(
+                f"INSERT INTO {target} VALUES (%s{', %s' * (len(fields) - 1)})", rows
+            )
+        else:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+
+def _converted(
+    batches: Iterable[list[list[Any]]], converters: dict[int, Callable[[str], Any]]
+) -> Iterator[list[Any]]:
+    for rows in batches:
+        for index, convert in converters.items():
+            for row in rows:
+                if row[index] is not None:
+                    row[index] = convert(row[index])
+        yield from rows

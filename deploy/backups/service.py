@@ -1,0 +1,82 @@
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from django.core.management import CommandError, call_command
+from django.core.management.color import no_style
+from django.db import DataError, IntegrityError, connection, transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from deploy.backups import archive, rows, schema
+from diary.rules import cursors
+
+Manifest = dict[str, Any]
+
+
+def back_up(path: Path) -> Manifest:
+    if path.exists() and not (path.is_file() and archive.is_backup(path)):
+        raise CommandError(f"{path} exists and is not a backup, so it will not be replaced.")
+    with archive.writing(path) as file, rows.snapshot():
+        migrations, made_at = schema.applied(), timezone.now()
+        if newer := schema.unknown(migrations):
+            raise CommandError(f"The database is from a later release: it has {newer[0]}.")
+        models = schema.backed_up(migrations)
+        if not _holds_data(models):
+            raise CommandError("The database is empty. Check DATABASE_URL and CEPHALOG_DATA_DIR.")
+        manifest = {
+            "made_at": made_at.isoformat(timespec="seconds"),
+            "database": connection.vendor,
+            "key_fingerprint": key_fingerprint(),
+            "migrations": sorted(migrations),
+            "tables": {table: list(schema.columns(model)) for table, model in models.items()},
+            "rows": sum(archive.write_table(file, t, rows.read(m)) for t, m in models.items()),
+        }
+        archive.write_manifest(file, **manifest)
+    return manifest
+
+
+def restore(path: Path) -> Manifest:
+    """Migrates to the backup's state, loads it whole or not at all, and migrates on."""
+    with archive.reading(path) as (file, manifest):
+        migrations = {(app, name) for app, name in manifest["migrations"]}
+        if newer := schema.unknown(migrations):
+            raise CommandError(f"The backup has {newer[0]}. Restore it with a later release.")
+        models = {t: m for t, m in schema.models(migrations).items() if t in manifest["tables"]}
+        if {table: list(schema.columns(m)) for table, m in models.items()} != manifest["tables"]:
+            raise CommandError("The backup's tables differ from those of its migrations.")
+        if _holds_data(schema.backed_up(schema.applied())):
+            raise CommandError(
+                "This database already holds data. Restore into an empty one, named by "
+                "DATABASE_URL or CEPHALOG_DATA_DIR."
+            )
+        schema.migrate_to(migrations)
+        try:
+            _load(file, models, manifest["database"])
+        except (DataError, IntegrityError) as error:
+            raise CommandError(f"Nothing was restored. The database refused: {error}") from error
+        finally:
+            call_command("migrate", verbosity=0)
+    return manifest
+
+
+def key_fingerprint() -> str:
+    """Tells whether the secret key is the same one, without holding it."""
+    return salted_hmac("cephalog.backup", "", algorithm="sha256").hexdigest()[:16]
+
+
+def _holds_data(models: dict[str, Any]) -> bool:
+    return any(model._base_manager.exists() for model in models.values())
+
+
+@transaction.atomic
+def _load(file: ZipFile, models: dict[str, Any], source_vendor: str) -> None:
+    for table, model in models.items():  # In any order: foreign keys are checked at the commit.
+        rows.write(model, archive.read_table(file, table), source_vendor)
+    now = timezone.now()
+    models["diary_patient"]._base_manager.update(revision=cursors.new_epoch(now), rescore_at=now)
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
+            cursor.execute(statement)
+        if connection.vendor == "postgresql":
+            cursor.execute("ANALYZE")  # Or the first queries are planned for empty tables.

@@ -1,0 +1,19 @@
+"""How a device finds out that the server was restored from a backup.
+
+A device's cursor is the last revision that it saw. A restore takes revisions back, and later writes
+would hand out the same numbers again. So each restore starts an epoch, in the revision's high bits.
+"""
+
+from datetime import datetime
+
+EPOCH_BITS = 20  # Leaves seconds since 1970 within JavaScript's integers.
+
+
+def new_epoch(now: datetime) -> int:
+    """A revision above any that was handed out before `now`."""
+    return int(now.timestamp()) << EPOCH_BITS
+
+
+def is_from_before_a_restore(cursor: int, revision: int) -> bool:
+    """A cursor that is ahead also tells of a restore that the database's own tools made."""
+    return cursor > revision or 0 < cursor < revision >> EPOCH_BITS << EPOCH_BITS

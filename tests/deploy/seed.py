@@ -1,0 +1,35 @@
+"""Fills a cluster's database with simulated people. `manage.py shell` runs it."""
+
+import json
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from deploy.demo import simulated
+from diary.models import Clinic, Job, Patient, User
+from diary.services import clinics
+from diary.services.devices import issue_token
+from tests.helpers import log_days
+
+
+@transaction.atomic
+def seed(phones):
+    """Prints each phone's patient and token. No work is due until a test makes it so."""
+    kind = Clinic.Kind.SIMULATED
+    simulated.populate(clinics.create_clinic("trains", "Trains", kind=kind), patients=22, days=40)
+    crowd = clinics.create_clinic("crowd", "Crowd", kind=kind)
+    for number in range(400):
+        log_days(clinics.add_patient(crowd, str(number)), "ynn")
+
+    clinic, tokens = clinics.create_clinic("phones", "Phones", kind=kind), {}
+    clinic.memberships.create(user=User.objects.create(email="nurse@example.org"), role="nurse")
+    for number in range(phones):
+        user = User.objects.create(email=f"phone{number}@example.org")
+        patient = clinics.add_patient(clinic, str(number), user=user, reminds_by_email=True)
+        tokens[patient.pk] = issue_token(user)[0]
+
+    never = timezone.now() + timedelta(days=30)
+    Job.objects.update(due_at=never)
+    Patient.objects.update(rescore_at=never, review_at=never)
+    print(json.dumps(tokens))
