@@ -1,4 +1,4 @@
-"""A clinic's or a patient's data, streamed. docs/files.md lists the columns."""
+"""A clinic's or a patient's data, streamed. docs/export.md lists the columns."""
 
 from collections.abc import Iterator
 from typing import Any

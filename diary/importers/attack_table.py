@@ -1,4 +1,4 @@
-"""A table with one row per attack, as most headache apps export. docs/files.md describes it."""
+"""A table with one row per attack, as most headache apps export. docs/import.md describes it."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -88,7 +88,7 @@ class AttackTable:
     def read(self) -> None:
         if not self.table.columns.keys() & {"date", "start"}:
             raise FileError("No column is headed “date” or “start”.")
-        for number, texts in self.table.rows(self.contents.bad_row):
+        for number, texts in self.table.filled_rows(self.contents.bad_row):
             with reporting(number, self.contents.bad_row):
                 self._add(Row(self.table, number, texts))
         if self.unnamed and len(self.contents.diaries) > 1:

@@ -1,4 +1,4 @@
-"""The rows of a table with one per patient and day. docs/files.md describes it."""
+"""The rows of a table with one per patient and day. docs/import.md describes it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -113,7 +113,7 @@ def parse(
         name: parser for name, parser in {**parsers, **extra}.items() if name in table.columns
     }
     result, repeats, disputed = DayRows(table, [], {}, [], {}, set()), [], []
-    for number, texts in table.rows(on_problem):
+    for number, texts in table.filled_rows(on_problem):
         row: Row = {"row": number}
         try:
             for column, parser in parsers.items():

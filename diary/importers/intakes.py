@@ -34,7 +34,7 @@ def read(file: BinaryIO) -> tuple[list[PastCase], list[str]]:
     table = Table(file, HEADINGS, needs="diagnosis")
     parsers = {key: _parser(QUESTIONS[key]) for key in table.columns if key in QUESTIONS}
     if not parsers:
-        raise FileError("No column is one of the intake's questions. docs/files.md lists them.")
+        raise FileError("No column is one of the intake's questions. docs/cases.md lists them.")
     parsers |= {"diagnosis": _diagnosis} | (
         {"patient": cells.reference} if "patient" in table.columns else {}
     )

@@ -101,6 +101,10 @@ class Table:
         for row, cells in self._rows(on_problem):
             yield row, {column: cells[place] for column, place in self.columns.items()}
 
+    def filled_rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:
+        """Without those that are empty in every column that is read."""
+        return (row for row in self.rows(on_problem) if any(row[1].values()))
+
     def _rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, list[str]]]:
         _, sheet, header_row, separator, _ = self._header
         lines = io.StringIO(sheet.text, newline="")

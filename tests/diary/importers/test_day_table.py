@@ -30,6 +30,7 @@ def answers(content, **options):
         CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        (CLEAN + ",,,\n").replace("\n", ",seen\n"),
         "Diaries;;\n\n Patient ;DATE;Headache;Hours\n007;13.01.2025;Y;4,5\n;;;\nZoë;2.1.25;0\n",
         "sep=,\nID,Date,Headache,Hours\n007,1/13/2025 0:00,TRUE,4.5\nZoë,1/2/2025 0:00,FALSE,NA\n",
         'patient,date,headache,hours\n007,"January 13th, 2025",yes,"4,5"\nZoë,02-Jan-25,no,\n',
