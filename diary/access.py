@@ -3,8 +3,10 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from diary import sql
 from diary.models import Clinic, Membership, Patient
 
 
@@ -29,7 +31,14 @@ def patients(user: Any) -> QuerySet[Patient]:
 
 
 def patient(user: Any, patient_id: int) -> Patient:
-    return get_object_or_404(patients(user), pk=patient_id)
+    """One of `patients`. Every API request asks, so it takes plain queries."""
+    for found in sql.objects(Patient, "id = %s", min(patient_id, 2**62)):
+        is_own = user.is_authenticated and found.user_id == user.pk
+        staff = "user_id = %s AND clinic_id = %s"
+        if is_own or sql.select(Membership, ("id",), staff, user.pk, found.clinic_id):
+            (found.clinic,) = sql.objects(Clinic, "id = %s", found.clinic_id)
+            return found
+    raise Http404
 
 
 def clinic_patient(member: Membership, patient_id: int) -> Patient:

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, models
 
 from diary.models.fields import MomentField
 
 Model = type[models.Model]
+M = TypeVar("M", bound=models.Model)
 Names = tuple[str, ...]
 Conversions = list[tuple[int, Callable[[Any], Any]]]
 
@@ -38,6 +39,13 @@ def named(model: Model, where: str, *values: Any) -> list[Any]:
     """Whole rows, to be read by attribute."""
     names = columns(model)
     return list(map(_row_type(names)._make, select(model, names, where, *values)))
+
+
+def objects(model: type[M], where: str, *values: Any) -> list[M]:
+    names = tuple(field.attname for field in model._meta.fields)
+    return [
+        model.from_db(DEFAULT_DB_ALIAS, names, row) for row in select(model, names, where, *values)
+    ]
 
 
 def upsert(model: Model, rows: Iterable[Mapping[str, Any]], unique: Names = ()) -> None:

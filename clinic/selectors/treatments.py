@@ -35,7 +35,7 @@ class Treatments:
         self.last_day = months.last_day(days, self.today)
         self.injections = _stored(Injection, patient, "date")
         self.starts = toxin.course_starts([injection.date for injection in self.injections])
-        self.courses = record.entries(patient, Course, deleted=False)
+        self.courses = record.entries(patient, Course)
 
     @cached_property
     def on_toxin(self) -> bool:

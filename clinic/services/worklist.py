@@ -109,7 +109,7 @@ def _findings(review: Review) -> Iterator[rules.Finding]:
     yield from rules.injection_due(treatments.injection_due_on, today)
     yield from rules.authorisation(patient.authorised_until, today)
     age = oldest_age(patient.birth_year, today.year)
-    yield from rules.intakes(record.entries(patient, Intake, deleted=False), age)
+    yield from rules.intakes(record.entries(patient, Intake), age)
 
 
 def _update_alerts(

@@ -7,6 +7,7 @@ from rest_framework.views import APIView
 
 from diary import access
 from diary.models import Patient
+from diary.serializers.fields import checked
 from diary.services import audit
 
 
@@ -24,7 +25,7 @@ class PatientView(APIView):
             audit.log("record.read", self.patient, request.user, path=request.path)
 
     def period(self) -> tuple[date, date]:
-        bounds = validated(Period(data=self.request.query_params))
+        bounds = checked(Period, self.request.query_params)
         return bounds.get("first", date.min), bounds.get("last", date.max)
 
 

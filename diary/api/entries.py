@@ -8,10 +8,11 @@ from rest_framework import exceptions, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from diary.api.base import PatientView, Period, validated
+from diary.api.base import PatientView, Period
 from diary.models import CheckIn, Entry
 from diary.selectors import record as read
 from diary.serializers.entries import EntrySerializer
+from diary.serializers.fields import checked
 from diary.services import record
 
 
@@ -29,9 +30,7 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     @extend_schema(parameters=[Period])
     def list(self, request: Request, patient_id: int) -> Response:
         """Entries by date."""
-        return Response(
-            read.entries(self.patient, self.model, deleted=False, date__range=self.period())
-        )
+        return Response(read.entries(self.patient, self.model, *self.period()))
 
     def retrieve(self, request: Request, patient_id: int, id: str) -> Response:
         """One entry."""
@@ -69,18 +68,15 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
         return Response(status=204)
 
     def _validated(self, data: Any, **context: Any) -> dict[str, Any]:
-        context["patient"] = self.patient
-        return validated(self.serializer_class(data=data, context=context))
+        return checked(self.serializer_class, data, patient=self.patient, **context)
 
     def _locked(self, key: str) -> Entry | None:
         record.lock(self.patient)
         return next(record.stored(self.patient, self.model, [key]), None)
 
     def _live(self, key: str) -> Entry:
-        entry = self.model.objects.filter(
-            patient=self.patient, key=key.lower(), deleted=False
-        ).first()
-        if entry is None:
+        entry = next(record.stored(self.patient, self.model, [key.lower()]), None)
+        if entry is None or entry.deleted:
             raise exceptions.NotFound
         return entry
 

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from diary.api import responses
-from diary.api.base import PatientView, validated
+from diary.api.base import PatientView
 from diary.models import ENTRY_MODELS, Patient
 from diary.rules.cursors import is_from_before_a_restore
 from diary.rules.limits import CLOCK_TOLERANCE
@@ -62,11 +62,8 @@ class SyncView(PatientView):
     )
     def post(self, request: Request, patient_id: int) -> Response:
         """Applies each change on its own merits. Replays and any order give the same record."""
-        batch, patient, now = (
-            validated(BatchSerializer(data=request.data)),
-            self.patient,
-            timezone.now(),
-        )
+        batch = fields.checked(BatchSerializer, request.data)
+        patient, now = self.patient, timezone.now()
         if abs(now - batch.get("device_time", now)) > CLOCK_TOLERANCE:
             problem = ["This device’s clock is wrong. Correct the times, and send again."]
             return Response({"device_time": problem, "server_time": now}, status=409)
@@ -76,20 +73,20 @@ class SyncView(PatientView):
             reminders.change_preferences(patient, request.user, timezone=zone)
 
         reset = is_from_before_a_restore(batch["cursor"], patient.revision)
-        parsed = _parse_all(patient, batch["changes"])
+        parsed = [_parse(patient, item) for item in batch["changes"]]
         changes = [change for change in parsed if isinstance(change, record.Change)]
-        outcomes = iter(record.apply(patient, changes, request.user) if changes else [])
-        results = [
-            _result(next(outcomes))
-            if isinstance(change, record.Change)
-            else {"status": "rejected", "errors": change}
-            for change in parsed
-        ]
+        outcomes = record.apply(patient, changes, request.user) if changes else []
+        results = map(_result, outcomes)
         replace = not reset and 0 < batch["cursor"] < patient.purged_revision
         return Response(
             {
-                "results": results,
-                "entries": read.changed_since(patient, 0 if reset or replace else batch["cursor"]),
+                "results": [
+                    next(results)
+                    if isinstance(item, record.Change)
+                    else {"status": "rejected", "errors": item}
+                    for item in parsed
+                ],
+                "entries": _news(patient, 0 if reset or replace else batch["cursor"], outcomes),
                 "replace": replace,
                 "cursor": patient.revision,
                 "reset": reset,
@@ -97,26 +94,29 @@ class SyncView(PatientView):
         )
 
 
-def _parse_all(patient: Patient, items: list[Any]) -> list[Any]:
-    """A `Change` for each valid item, and its errors for each other."""
-    envelope = ChangeSerializer()
-    # Building a serializer costs more than using it, so each serves the whole batch.
-    by_kind = {kind: cls(context={"patient": patient}) for kind, cls in SERIALIZERS.items()}
-    parsed: list[Any] = []
-    for item in items:
-        try:
-            change = envelope.run_validation({} if item is None else item)
-            parsed.append(_parse(change, by_kind[change["kind"]]))
-        except serializers.ValidationError as error:
-            parsed.append(error.detail)
-    return parsed
+def _news(patient: Patient, cursor: int, outcomes: list[record.Outcome]) -> list[dict[str, Any]]:
+    """Usually this batch is the only write since the cursor, and nothing need be read back."""
+    saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}.values()
+    if saved and cursor + 1 == patient.revision:
+        return [{"kind": entry.kind, "data": read.as_row(entry)} for entry in saved]
+    return read.changed_since(patient, cursor)
 
 
-def _parse(change: dict[str, Any], serializer: serializers.Serializer) -> record.Change:
+def _parse(patient: Patient, item: Any) -> record.Change | Any:
+    """A `Change`, or its errors."""
+    try:
+        return _change(patient, fields.checked(ChangeSerializer, {} if item is None else item))
+    except serializers.ValidationError as error:
+        return error.detail
+
+
+def _change(patient: Patient, change: dict[str, Any]) -> record.Change:
     if "id" not in change["data"]:
         raise serializers.ValidationError({"id": ["This field is required."]})
-    changed = serializer.context["changed"] = set(change.get("changed", change["data"]))  # type: ignore[index]
-    data = serializer.run_validation(change["data"])
+    changed = set(change.get("changed", change["data"]))
+    data = fields.checked(
+        SERIALIZERS[change["kind"]], change["data"], patient=patient, changed=changed
+    )
     key = str(data.pop("id"))
     if missing := changed - change["data"].keys():
         raise serializers.ValidationError(

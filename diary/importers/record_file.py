@@ -80,7 +80,10 @@ class _Reader:
     def __init__(self, contents: Contents) -> None:
         contents.layout, self.contents = LAYOUT, contents
         classes = {"patient": PatientSerializer, **SERIALIZERS, **contents.clinical_kinds}
-        self.kinds = {kind: cls(context={"imported": True}) for kind, cls in classes.items()}
+        # With nothing `changed`, the contradictions that two devices can leave are let through.
+        self.kinds = {
+            kind: cls(context={"imported": True, "changed": set()}) for kind, cls in classes.items()
+        }
         self.skipped: Counter[str] = Counter()
 
     def add(self, row: dict[str, Any]) -> None:

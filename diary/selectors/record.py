@@ -17,9 +17,10 @@ def days(patient: Patient, first: date = date.min, last: date = date.max) -> lis
     return sql.dicts(Day, DAY_FIELDS, where, patient.pk, first, last)
 
 
-def entries(patient: Patient, model: type[Entry], **filters: Any) -> list[Row]:
-    rows = model.objects.filter(patient=patient, **filters).order_by("date", "pk")
-    return [_shown(row) for row in rows.values("key", *model.shown_fields())]
+def entries(
+    patient: Patient, model: type[Entry], first: date = date.min, last: date = date.max
+) -> list[Row]:
+    return _entries(patient, model, "NOT deleted AND date BETWEEN %s AND %s", first, last)
 
 
 def as_row(entry: Entry) -> Row:
@@ -33,8 +34,15 @@ def changed_since(patient: Patient, revision: int) -> list[Row]:
     return [
         {"kind": kind, "data": row}
         for kind, model in ENTRY_MODELS.items()
-        for row in entries(patient, model, revision__gt=revision)
+        for row in _entries(patient, model, "revision > %s", revision)
     ]
+
+
+def _entries(patient: Patient, model: type[Entry], where: str, *values: Any) -> list[Row]:
+    where = f"patient_id = %s AND {where} ORDER BY date, id"
+    return list(
+        map(_shown, sql.dicts(model, ("key", *model.shown_fields()), where, patient.pk, *values))
+    )
 
 
 def _shown(row: Row) -> Row:

@@ -6,7 +6,8 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
-from diary.models import Forecast, Patient
+from diary import sql
+from diary.models import Day, Forecast, Patient
 from diary.rules import months, overuse
 from diary.selectors import questionnaires
 
@@ -15,9 +16,10 @@ MONTHS_SHOWN = 13
 
 def summary(patient: Patient) -> dict[str, Any]:
     today = patient.today()
-    rows = patient.days.filter(date__gt=today - timedelta(MONTHS_SHOWN * months.MONTH))
     fields = ("date", "checked_in", "drug_classes", "hours", *months.MEASURES)
-    days: Any = {day["date"]: day for day in rows.values(*fields)}
+    since = today - timedelta(MONTHS_SHOWN * months.MONTH)
+    rows = sql.dicts(Day, fields, "patient_id = %s AND date > %s", patient.pk, since)
+    days = {day["date"]: day for day in rows}
     last = months.last_day(days, today)
     return {
         "today": today,

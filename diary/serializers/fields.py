@@ -1,8 +1,10 @@
 """Serializer parts that refuse what DRF would let through or quietly reinterpret."""
 
 import math
+import threading
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.utils import timezone
@@ -10,6 +12,20 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from diary.rules.limits import CLOCK_TOLERANCE, date_problem
+
+
+def checked(
+    serializer_class: type[serializers.Serializer], data: Any, **context: Any
+) -> dict[str, Any]:
+    """Raises ValidationError. Building a serializer costs far more than using one, so each is kept."""
+    serializer = _kept(serializer_class, threading.get_ident())
+    serializer._context = context
+    return dict(serializer.run_validation(data))
+
+
+@lru_cache(maxsize=256)
+def _kept(serializer_class: type[serializers.Serializer], thread: int) -> Any:
+    return serializer_class()
 
 
 class Strict(serializers.Serializer):

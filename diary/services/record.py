@@ -128,12 +128,10 @@ def mark_changed(patient: Patient) -> None:
 
 
 def stored(patient: Patient, model: type[Entry], keys: Sequence[str]) -> Iterator[Entry]:
-    names = tuple(field.attname for field in model._meta.fields)
     for start in range(0, len(keys), KEYS_A_QUERY):
         some = keys[start : start + KEYS_A_QUERY]
         where = f"patient_id = %s AND key IN ({sql.marks(some)})"
-        for row in sql.select(model, names, where, patient.pk, *some):
-            yield model.from_db("default", names, row)
+        yield from sql.objects(model, where, patient.pk, *some)
 
 
 def _flags_from_intakes(patient: Patient, entries: Iterable[Entry]) -> list[Change]:
