@@ -7,7 +7,7 @@ from pathlib import Path
 import django
 
 PARTS = ("service", "phone", "recurrence", "response", "diagnosis", "rules")
-SLOW_PARTS = ("noise",)
+SLOW_PARTS = ("noise", "learning")
 
 parser = ArgumentParser(prog="benchmarks")
 parser.add_argument("--only", choices=PARTS + SLOW_PARTS, action="append")

@@ -17,7 +17,7 @@ from ml.explanation import permutation_importance
 from ml.lifecycle import Progress, Training, judge, quiet, recipe
 
 MIN_CASES = 10  # Of a class, for it to be assessed.
-MAX_CASES = 2000  # The latest are used, except that the library keeps all.
+MAX_CASES = 4000  # The latest are used, except that the library keeps all.
 REASONS = 3
 LEAST_REASON = 0.05  # In log-odds.
 
