@@ -61,9 +61,9 @@ def _month(text: str | None, today: date) -> date:
 
 
 def _forms(request: HttpRequest, patient: Patient, days: list[date]) -> list[PaperDayForm]:
-    live = {"deleted": False, "date__range": (days[0], days[-1])}
-    check_ins = {row["date"]: row for row in read.entries(patient, CheckIn, **live)}
-    taken = {row["id"]: row["drug"] for row in read.entries(patient, Dose, **live)}
+    live = (days[0], days[-1])
+    check_ins = {row["date"]: row for row in read.entries(patient, CheckIn, *live)}
+    taken = {row["id"]: row["drug"] for row in read.entries(patient, Dose, *live)}
     return [
         PaperDayForm(
             posted(request),
