@@ -5,7 +5,7 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-.PHONY: install demo test test-slow test-postgres lint bench pins messages
+.PHONY: install demo test test-slow test-postgres lint bench screenshots pins messages
 
 install: .venv/installed
 
@@ -40,6 +40,10 @@ lint: install
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs Chromium.
+screenshots: install
+	$(BIN)/python docs/screenshots/make.py
 
 # Needs uv.
 pins:

@@ -6,12 +6,18 @@ from pathlib import Path
 
 import django
 
-PARTS = ("service", "phone", "recurrence", "response", "diagnosis", "rules")
+PARTS = ("service", "files", "recurrence", "response", "diagnosis", "rules")
 SLOW_PARTS = ("noise", "learning")
 
 parser = ArgumentParser(prog="benchmarks")
 parser.add_argument("--only", choices=PARTS + SLOW_PARTS, action="append")
-parser.add_argument("--patients", type=int, default=100, help="The size of the clinic.")
+parser.add_argument("--patients", type=int, nargs="+", help="Sizes of clinic. Default: 100 1000.")
+parser.add_argument(
+    "--database", choices=("SQLite", "PostgreSQL"), action="append", help="Default: both."
+)
+parser.add_argument(
+    "--skip", nargs="+", choices=("pages", "api", "phone", "peak", "worker", "commands")
+)
 parser.add_argument("--data", type=Path, help="A folder that holds the public data files.")
 parser.add_argument(
     "--grid-search", action="store_true", help="Adds a baseline that takes minutes."
@@ -21,7 +27,7 @@ options = parser.parse_args()
 with tempfile.TemporaryDirectory() as folder:
     for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", "CEPHALOG_URL"):
         os.environ.pop(name, None)
-    os.environ |= {"CEPHALOG_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "benchmarks.settings"}
+    os.environ |= {"CEPHALOG_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "deploy.settings"}
     django.setup()
     for part in options.only or PARTS:
         print(f"\n## {part}\n", flush=True)

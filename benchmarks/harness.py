@@ -1,65 +1,50 @@
-"""A simulated clinic behind a real server and worker."""
+"""Timing and printing, for every part."""
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from socket import create_server
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import Any
 
-from django.core.management import call_command
-from django.test import Client
-
-from deploy.demo import simulated
-from diary.models import Clinic, Patient, User
-from diary.services import clinics
+import psutil
 
 
-@cache
-def clinic(patients: int) -> Clinic:
-    call_command("migrate", verbosity=0)
-    made = clinics.create_clinic("bench", "Bench", kind=Clinic.Kind.SIMULATED)
-    simulated.populate(made, patients, days=730, seed=7)
-    return made
-
-
-def cookies(user: User) -> dict[str, str]:
-    client = Client()
-    client.force_login(user)
-    return {"sessionid": client.cookies["sessionid"].value}
-
-
-def account(patient: Patient) -> User:
-    patient.user = User.objects.get_or_create(email=f"{patient.pk}@bench.invalid")[0]
-    patient.save(update_fields=["user"])
-    return patient.user
-
-
-@contextmanager
-def server() -> Iterator[int]:
-    with create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, "-m", "django", "serve", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        try:
-            assert process.stdout and process.stdout.readline(), "The server did not start."
-            yield port
-        finally:
-            process.terminate()
-
-
-def milliseconds(*actions: Callable[[], object], repeats: int = 40) -> list[float]:
-    """Each action's median. They take turns, so that a busy moment slows them all."""
+def samples(
+    *actions: Callable[[], object], repeats: int = 40, patience: float = 1e9
+) -> list[list[float]]:
+    """Each action's times in milliseconds. They take turns, so that a busy moment slows them all."""
     times: list[list[float]] = [[] for _ in actions]
-    for _ in range(repeats):
+    deadline = time.perf_counter() + patience
+    while len(times[0]) < repeats and time.perf_counter() < deadline:
         for action, taken in zip(actions, times, strict=True):
             start = time.perf_counter()
             action()
             taken.append(1000 * (time.perf_counter() - start))
-    return [median(taken) for taken in times]
+    return times
+
+
+def milliseconds(*actions: Callable[[], object], repeats: int = 40) -> list[float]:
+    return [median(taken) for taken in samples(*actions, repeats=repeats)]
+
+
+def manage(*arguments: object, refused: bool = False, **variables: str) -> float:
+    """Runs a command, and returns its peak memory in MB."""
+    line = [sys.executable, "manage.py", *map(str, arguments)]
+    peak = 0
+    with tempfile.TemporaryFile() as errors:
+        process = psutil.Popen(
+            line, stdout=subprocess.DEVNULL, stderr=errors, env=os.environ | variables
+        )
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        errors.seek(0)
+        said = errors.read().decode()
+    assert bool(process.returncode) == refused and "Traceback" not in said, said
+    return peak / 2**20
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -1,0 +1,60 @@
+"""One patient with three years of diary, beside a stock DRF ModelViewSet in the same server."""
+
+import json
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from itertools import count
+
+from benchmarks.harness import samples
+from benchmarks.service import result, server
+from benchmarks.service.result import Result
+from deploy.demo import simulated
+from diary.models import Clinic
+from diary.services import clinics
+
+
+def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
+    (patient,) = simulated.populate(clinic, 1, days=1095, seed=11)
+    server.wait_for_worker()
+    call, root = web.program(server.account(patient)), f"/api/v1/patients/{patient.pk}/"
+    year = f"days?first={patient.today() - timedelta(365)}"
+    other, cursor = clinics.add_patient(clinic, "stock"), patient.revision
+    days = (str(date(1990, 1, 1) + timedelta(n)) for n in count())
+    assert len(json.loads(call(root + year))) == len(json.loads(call(f"/stock/{year}"))) > 300
+
+    def timed(name: str, *actions: Callable[[], object], repeats: int = 100) -> Result:
+        ours, *stock = samples(*actions, repeats=repeats)
+        return result.of(name, ours, web.web_mb(), *stock)
+
+    def stock_post() -> None:
+        day = {"date": next(days), "headache": True, "checked_in": True, "late": False}
+        call("/stock/days", day | {"patient": other.pk, "drug_classes": []})
+
+    def sync(entries: int) -> None:
+        nonlocal cursor
+        dates = [next(days) for _ in range(entries)]
+        changes = [
+            {"kind": "check_in", "data": {"id": d, "date": d, "headache": True}} for d in dates
+        ]
+        reply = json.loads(call(root + "sync", {"changes": changes, "cursor": cursor}))
+        assert {row["status"] for row in reply["results"]} == {"saved"}
+        cursor = reply["cursor"]
+
+    yield timed("Read a year of diary", lambda: call(root + year), lambda: call(f"/stock/{year}"))
+    yield timed("Three years: summary with its one-year trend", lambda: call(root + "summary"))
+    yield timed("Three years: all days", lambda: call(root + "days"))
+    yield timed("Sync one entry", lambda: sync(1), stock_post)
+    yield timed(
+        "Sync 50 entries", lambda: sync(50), lambda: [stock_post() for _ in range(50)], repeats=15
+    )
+    yield timed(
+        "Save one entry",
+        lambda: call(root + "check-ins", {"date": next(days), "headache": True}),
+        stock_post,
+    )
+    attack, pains = json.loads(call(root + "attacks"))[-1]["id"], count()
+    yield timed(
+        "Edit an attack",
+        lambda: call(f"{root}attacks/{attack}", {"intensity": next(pains) % 10}, "PATCH"),
+    )
+    yield timed("A new phone’s first sync", lambda: call(root + "sync", {"cursor": 0}), repeats=7)

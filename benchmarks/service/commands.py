@@ -1,0 +1,69 @@
+"""Commands and jobs, each in a process of its own, start-up included."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.utils import timezone
+
+from benchmarks import harness
+from benchmarks.service import result
+from benchmarks.service.result import Result
+from clinic import exports
+from diary import sql
+from diary.models import Clinic, Import
+from diary.services import clinics
+
+WHOLE_RECORDS_UP_TO = 1000  # Beyond this, exporting every entry takes most of an hour.
+
+
+def timed(name: str, *arguments: object, repeats: int = 1, **options: Any) -> Result:
+    peaks = []
+    (times,) = harness.samples(
+        lambda: peaks.append(harness.manage(*arguments, **options)), repeats=repeats, patience=3
+    )
+    return result.of(name, times, max(peaks))
+
+
+def jobs(clinic: Clinic) -> Iterator[Result]:
+    def sweep(name: str, module: str, function: str) -> Result:
+        code = f"from clinic.services import {module}; {module}.{function}()"
+        return timed(name, "shell", "-v0", "-c", code)
+
+    yield timed("`retrain`: all models, then scoring", "retrain", "--clinic", clinic.slug)
+    clinics.rescore_all(clinic)
+    yield sweep("Score and explain everyone", "scoring", "score_due")
+    clinic.patients.update(review_at=timezone.now())
+    yield sweep("Refresh everyone’s worklist", "worklist", "review_due")
+    sql.execute("ANALYZE")  # As a database in use does by itself.
+
+
+def run(clinic: Clinic) -> Iterator[Result]:
+    here, is_small = ("--clinic", clinic.slug), clinic.patients.count() < 2 * WHOLE_RECORDS_UP_TO
+    yield timed("`--help`", "--help", repeats=5)
+    for kind in exports.KINDS:
+        if is_small or kind not in ("record", "fhir"):
+            yield timed(f"`export {kind}`", "export", kind, *here, repeats=3)
+    yield timed("`create_clinic`", "create_clinic", "new")
+    yield timed("`invite`", "invite", "someone@bench.invalid", *here, repeats=3)
+    with tempfile.TemporaryDirectory() as folder:
+        diaries, backup = Path(folder, "diaries.csv"), Path(folder, "backup")
+        diaries.write_text(
+            "date,headache\n" + "".join(f"2020-01-{day},no\n" for day in range(1, 32))
+        )
+        yield timed("`import_diaries`, a month", "import_diaries", diaries, *here, "--patient", "X")
+        yield timed("`undo_import`", "undo_import", Import.objects.latest("pk").pk, *here)
+        if is_small:
+            yield timed("`backup`", "backup", backup)
+            yield timed("`restore`", "restore", backup, **_empty_database(folder))
+    reference = clinic.patients.order_by("pk")[50].reference
+    yield timed("`erase_patient`", "erase_patient", reference, *here, "--confirm", reference)
+
+
+def _empty_database(folder: str) -> dict[str, str]:
+    if "DATABASE_URL" not in os.environ:
+        return {"CEPHALOG_DATA_DIR": f"{folder}/empty"}
+    sql.execute("CREATE DATABASE empty")
+    return {"DATABASE_URL": f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/empty"}

@@ -1,0 +1,93 @@
+"""Every address that answers a GET, found from the URL list, and the dashboard's usual writes."""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from typing import Any
+
+from django.urls import get_resolver
+
+from benchmarks.harness import samples
+from benchmarks.service import result, server
+from benchmarks.service.result import Result
+from clinic.models import Alert
+from clinic.services import fhir_tokens
+from diary.models import Attack, Clinic
+
+LISTS = {
+    "Worklist": "",
+    "Worklist, mine": "?mine=on",
+    "Patient list": "patients/",
+    "Patient list, by name": "patients/?order=name",
+    "Patient list, by days, page 2": "patients/?order=days&page=2",
+    "Search": "patients/?q=al",
+    "Search, by reference": "patients/?q=S00042",
+}
+FHIR_TYPES = ("Patient", "Observation")
+
+
+def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
+    user = server.administrator(clinic)
+    patient = clinic.patients.filter(injections__isnull=False, intake__isnull=False).first()
+    patient = patient or clinic.patients.filter(injections__isnull=False).earliest("pk")
+    staff, root = web.browser(user), f"/clinic/{clinic.slug}/"
+    chart = f"{root}patients/{patient.pk}/"
+    for name, path in (
+        {name: root + path for name, path in LISTS.items()} | {"Chart": chart}
+    ).items():
+        samples(partial(staff, path), repeats=4)
+        yield result.of(name, *samples(partial(staff, path), repeats=60), web.web_mb())
+
+    token = fhir_tokens.issue(clinic.memberships.get(user=user), "bench", FHIR_TYPES, 1, None)
+    callers = (
+        staff,
+        web.browser(server.account(patient)),
+        server.Caller(web.port, Authorization=f"Bearer {token}"),
+    )
+    values = {
+        "slug": clinic.slug,
+        "patient_id": patient.pk,
+        "key": "hit6",
+        "family": "recurrence",
+        "injection_id": patient.injections.earliest("date").pk,
+        "id": Attack.objects.filter(patient=patient).earliest("date").key,
+        "kind": "Observation",
+        "resource_id": patient.uid,
+    }
+    untimed = []
+    for route in _routes(get_resolver().url_patterns):
+        path = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 0)), route)
+        if path in (root, f"{root}patients/", chart):
+            continue
+        if call := next((call for call in callers if call.send(path)[0] == 200), None):
+            name = "GET /" + re.sub(r"<\w+:\w+>", "…", route)
+            yield result.of(
+                name, *samples(partial(call, path), repeats=20, patience=0.7), web.web_mb()
+            )
+        else:
+            untimed.append(route)
+    print(f"  Routes with no page of their own: {len(untimed)}", file=sys.stderr)
+
+    form = web.browser(user, **{"Content-Type": "application/x-www-form-urlencoded"})
+    alert, numbers = Alert.objects.filter(patient__clinic=clinic).earliest("pk"), count()
+    writes = {
+        "Add a note": lambda: form(chart, b"text=Seen"),
+        "Acknowledge an alert": lambda: form(
+            f"{root}patients/{alert.patient_id}/alerts/{alert.pk}", b"state=acknowledged"
+        ),
+        "Add a patient": lambda: form(
+            f"{root}patients/new", f"reference=N{next(numbers)}".encode()
+        ),
+    }
+    for name, write in writes.items():
+        yield result.of(name, *samples(write, repeats=20), web.web_mb())
+
+
+def _routes(patterns: Any, prefix: str = "") -> Iterator[str]:
+    for entry in patterns:
+        if hasattr(entry, "url_patterns"):
+            yield from _routes(entry.url_patterns, prefix + str(entry.pattern))
+        elif not str(entry.pattern).startswith(("^", "stock/")):
+            yield prefix + str(entry.pattern)

@@ -1,0 +1,49 @@
+"""The evening peak: syncs arrive on schedule whether or not earlier ones have been answered."""
+
+import json
+import os
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.service import result, server
+from benchmarks.service.result import Result
+from diary.models import Clinic
+
+RATE, SECONDS, PHONES, CONNECTIONS = 200, 60, 2000, 64
+
+
+def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
+    if "DATABASE_URL" not in os.environ:
+        return
+    patients = list(clinic.patients.order_by("pk")[:PHONES])
+    headers = [web.browser(server.account(patient)).headers for patient in patients]
+    cursors, thread = [patient.revision for patient in patients], threading.local()
+    today = str(patients[0].today())
+    server.wait_for_worker()
+
+    def sync(number: int, due: float) -> float:
+        phone = number % len(patients)
+        if not hasattr(thread, "call"):
+            thread.call = server.Caller(web.port)
+        thread.call.headers = headers[phone]
+        data = {"id": today, "date": today, "headache": number % 3 == 0, "stress": number % 11}
+        change = {"kind": "check_in", "data": data, "version": number + 1}
+        path = f"/api/v1/patients/{patients[phone].pk}/sync"
+        reply = json.loads(thread.call(path, {"cursor": cursors[phone], "changes": [change]}))
+        assert reply["results"][0]["status"] != "rejected"
+        cursors[phone] = reply["cursor"]
+        return 1000 * (time.perf_counter() - due)
+
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        start, replies = time.perf_counter(), []
+        for number in range(RATE * SECONDS):
+            due = start + number / RATE
+            time.sleep(max(due - time.perf_counter(), 0))
+            replies.append(pool.submit(sync, number, due))
+    # An error in any of them is raised here.
+    yield result.of(
+        "Evening peak, p99", [reply.result() for reply in replies], web.web_mb(), tail=0.99
+    )
+    server.wait_for_worker()

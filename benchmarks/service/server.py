@@ -1,0 +1,129 @@
+"""Cephalog's real processes, and callers who are signed in."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection
+from typing import Any
+
+import psutil
+from django.test import Client
+from django.utils import timezone
+
+from benchmarks.service.databases import free_port
+from diary.models import Clinic, Patient, User
+from diary.services import devices, second_factor
+
+CSRF = "a" * 32
+
+
+class Caller:
+    def __init__(self, port: int, **headers: str) -> None:
+        self.connection = HTTPConnection("127.0.0.1", port)
+        self.headers = {"Content-Type": "application/json", **headers}
+
+    def send(self, path: str, body: Any = None, method: str = "") -> tuple[int, bytes]:
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        self.connection.request(method or ("POST" if body else "GET"), path, content, self.headers)
+        response = self.connection.getresponse()
+        return response.status, response.read()
+
+    def __call__(self, path: str, body: Any = None, method: str = "") -> bytes:
+        status, content = self.send(path, body, method)
+        assert status < 400, f"{path}: {status} {content[:200]!r}"
+        return content
+
+
+@dataclass
+class Web:
+    port: int
+    processes: list[psutil.Process]
+
+    def browser(self, user: User, **headers: str) -> Caller:
+        cookie = f"sessionid={session_of(user)}; csrftoken={CSRF}"
+        return Caller(self.port, Cookie=cookie, **{"X-CSRFToken": CSRF} | headers)
+
+    def program(self, user: User) -> Caller:
+        return Caller(self.port, Authorization=f"Bearer {devices.issue_token(user)[0]}")
+
+    def web_mb(self) -> float:
+        """Of the largest process that answers requests."""
+        family = self.processes[0].children(recursive=True)
+        is_worker = lambda process: os.getpgid(process.pid) == process.pid  # noqa: E731
+        return max(p.memory_info().rss for p in family if not is_worker(p)) / 2**20
+
+    def worker_mb(self) -> float:
+        everyone = [p for top in self.processes for p in (top, *top.children(recursive=True))]
+        return max(process.memory_info().rss for process in everyone) / 2**20
+
+
+def session_of(user: User) -> str:
+    client = Client()
+    client.force_login(user)
+    return client.cookies["sessionid"].value
+
+
+def account(patient: Patient) -> User:
+    patient.user = User.objects.get_or_create(email=f"{patient.pk}@bench.invalid")[0]
+    patient.save(update_fields=["user"])
+    return patient.user
+
+
+def administrator(clinic: Clinic) -> User:
+    user, is_new = User.objects.get_or_create(email="staff@bench.invalid")
+    if is_new:
+        clinic.memberships.create(user=user, role="administrator")
+        second_factor.set_up(user, "A" * 32, "")
+    return user
+
+
+def wait_until(check: Callable[[], object], seconds: float = 900) -> None:
+    deadline = time.monotonic() + seconds
+    while not check():
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.05)
+
+
+def wait_for_worker() -> None:
+    wait_until(
+        lambda: (
+            not Patient.objects.filter(review_at__lte=timezone.now()).exists()
+            and not Patient.objects.filter(rescore_at__lte=timezone.now()).exists()
+        )
+    )
+
+
+@contextmanager
+def running() -> Iterator[Web]:
+    """`serve` on SQLite, and on PostgreSQL the separate processes of a deployment."""
+    port = free_port()
+    lines = [f"serve --port {port}"]
+    if "DATABASE_URL" in os.environ:
+        lines = [
+            f"web --port {port}",
+            "worker --queue scoring",
+            "worker --queue training",
+            "scheduler",
+        ]
+    with ExitStack() as stack:
+        web = Web(port, [])
+        for line in lines:
+            command = [sys.executable, "-m", "django", *line.split()]
+            process = stack.enter_context(psutil.Popen(command, stdout=subprocess.DEVNULL))
+            stack.callback(process.terminate)
+            web.processes.append(process)
+        wait_until(lambda: _is_ready(port), 60)
+        Patient.objects.filter(pk__lte=3).update(rescore_at=timezone.now())  # Loads the models.
+        wait_for_worker()
+        yield web
+
+
+def _is_ready(port: int) -> bool:
+    with suppress(OSError):
+        return Caller(port).send("/readyz")[0] == 200
+    return False
