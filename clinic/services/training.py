@@ -55,6 +55,7 @@ def retrain(job: Job, *, force: bool = False) -> str:
     version = versions.add(
         clinic,
         job.kind,
+        after=latest.number if latest else 0,
         fingerprint=fingerprint,
         may_serve=training.replaces_current,
         **{

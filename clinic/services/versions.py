@@ -14,9 +14,12 @@ FAILED_TO_LOAD = "Its file failed to load, and was discarded."
 
 
 @transaction.atomic
-def add(clinic: Clinic, family: str, **fields: Any) -> ModelVersion:
+def add(clinic: Clinic, family: str, after: int = 0, **fields: Any) -> ModelVersion:
+    """`after` is the latest version's number when the training began."""
     _lock(clinic)
     versions = model_versions(clinic, family)
+    if twin := versions.filter(number__gt=after, fingerprint=fields["fingerprint"]).first():
+        return twin  # From `retrain`, or from a worker that took over while this one stalled.
     number = (versions.values_list("number", flat=True).first() or 0) + 1
     version = clinic.model_versions.create(family=family, number=number, **fields)
     if version.may_serve and not versions.filter(pinned=True).exists():

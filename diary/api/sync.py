@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from diary.api import responses
 from diary.api.base import PatientView
 from diary.models import ENTRY_MODELS, Patient
-from diary.rules.cursors import is_from_before_a_restore
+from diary.rules import cursors
 from diary.rules.limits import CLOCK_TOLERANCE
 from diary.selectors import record as read
 from diary.serializers import fields
@@ -72,7 +72,7 @@ class SyncView(PatientView):
         if zone != patient.timezone and zone in TIME_ZONES and patient.user_id == request.user.pk:
             reminders.change_preferences(patient, request.user, timezone=zone)
 
-        reset = is_from_before_a_restore(batch["cursor"], patient.revision)
+        reset = cursors.must_resend(batch["cursor"], patient.revision, patient.purged_revision)
         parsed = [_parse(patient, item) for item in batch["changes"]]
         changes = [change for change in parsed if isinstance(change, record.Change)]
         outcomes = record.apply(patient, changes, request.user) if changes else []

@@ -14,6 +14,12 @@ def new_epoch(now: datetime) -> int:
     return int(now.timestamp()) << EPOCH_BITS
 
 
-def is_from_before_a_restore(cursor: int, revision: int) -> bool:
-    """A cursor that is ahead also tells of a restore that the database's own tools made."""
-    return cursor > revision or 0 < cursor < revision >> EPOCH_BITS << EPOCH_BITS
+def must_resend(cursor: int, revision: int, purged_revision: int) -> bool:
+    if cursor < purged_revision and _epoch(cursor) == _epoch(purged_revision):
+        return False  # The server has all that this device saw, and would get purged entries back.
+    # A cursor that is ahead also tells of a restore that the database's own tools made.
+    return cursor > revision or (cursor > 0 and _epoch(cursor) < _epoch(revision))
+
+
+def _epoch(revision: int) -> int:
+    return revision >> EPOCH_BITS

@@ -2,11 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from clinic.services import flags, scoring, training
+from clinic.services import flags, model_files, scoring, training
 from diary.models import Job
 from diary.selectors import summary
 from diary.services import jobs, leases
-from tests.helpers import exported, log_days, make_clinic, make_patient, make_staff
+from tests.helpers import exported, log_days, make_clinic, make_patient, make_staff, make_user
 from tests.servers import free_port
 
 
@@ -114,3 +114,34 @@ def test_a_red_flag_is_mailed_to_its_clinic_once_even_after_an_outage(
     (message,) = inbox
     assert message["To"] == "administrator@north.example"
     assert "ever" not in message.as_string()
+
+
+def test_an_address_that_the_mail_server_refuses_does_not_stop_a_red_flag(
+    api, clinic, inbox, clock
+):
+    for name in ("first", "gone", "last"):
+        clinic.memberships.create(user=make_user(f"{name}@north.example"), role="nurse")
+    api.add("red-flags", at="2026-06-15T11:00:00Z", sign="fever")
+    for _ in range(2):
+        flags.email_staff()
+        clock.shift(flags.RETRY)
+    (message,) = inbox
+    assert sorted(message["X-RcptTo"].split(", ")) == ["first@north.example", "last@north.example"]
+
+
+def test_a_worker_that_stalls_past_its_lease_neither_doubles_the_work_nor_frees_the_job(
+    clinic, patient, clock, monkeypatch
+):
+    log_days(patient, "yn")
+    pack = model_files.pack
+
+    def stall(model):
+        monkeypatch.undo()
+        clock.shift(leases.LEASE * 2)
+        training.retrain(leases.claim(Job.objects.all()))  # The worker that takes over.
+        return pack(model)
+
+    monkeypatch.setattr(model_files, "pack", stall)
+    training.retrain_due()
+    assert clinic.model_versions.count() == 1
+    assert Job.objects.get().is_running

@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from clinic.services import scoring, training
 from deploy.backups import rows, schema
 from diary.models import Clinic
+from diary.services.record import purge_imported
 from tests.helpers import Api, change, command, log_days, make_patient
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -76,6 +77,16 @@ def test_a_device_resends_even_once_the_restored_record_has_passed_its_cursor(
         assert (reply["reset"], len(reply["entries"])) == (True, 7)
         assert not api.sync(cursor=reply["cursor"])["reset"]
         assert not api.sync()["reset"]
+
+
+def test_a_restore_does_not_bring_back_an_undone_import_from_a_device(file, api, patient):
+    cursor = api.sync()["cursor"]
+    purge_imported(patient, import_id=1)
+    command("backup", file)
+    lose_everything()
+    command("restore", file)
+    reply = Api(patient).sync(cursor=cursor)
+    assert (reply["reset"], reply["replace"]) == (False, True)
 
 
 def test_bad_files_are_refused_with_nothing_restored(file):
