@@ -76,6 +76,8 @@ def _message(record: logging.LogRecord) -> str:
         return text % tuple(values) if record.args else text
     if record.name == "_granian":
         return text.partition("\n")[0]  # A traceback may follow.
+    if record.name == "py.warnings":
+        return ": ".join(text.split(": ")[:2])  # Its place and category.
     if record.name == "django.request":
         return "A request failed."
     if record.args:

@@ -191,7 +191,7 @@ class Phone:
         self.acknowledged.append(attack["id"])
 
     def is_scored(self):
-        return self.call("forecast").json().get("up_to_date")
+        return self.call("forecast").json()["up_to_date"]
 
     def check_record(self):
         assert sorted(row["id"] for row in self.call("attacks").json()) == sorted(self.acknowledged)

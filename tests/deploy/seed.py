@@ -22,7 +22,7 @@ def seed(phones):
     for number in range(400):
         log_days(clinics.add_patient(crowd, str(number)), "ynn")
 
-    clinic, tokens = clinics.create_clinic("phones", "Phones", kind=kind), {}
+    clinic, tokens = clinics.create_clinic("phones", "Phones", kind=kind, shows_forecast=True), {}
     clinic.memberships.create(user=User.objects.create(email="nurse@example.org"), role="nurse")
     for number in range(phones):
         user = User.objects.create(email=f"phone{number}@example.org")
