@@ -20,7 +20,8 @@ SWEEPS = {
 }
 QUEUES = sorted({sweep.queue for sweep in SWEEPS.values()})
 
-app = Celery("cephalog", broker=settings.BROKER_URL)
+# Celery's Django fix-up would load every view, and reconnect to the database for each sweep.
+app = Celery("cephalog", broker=settings.BROKER_URL, fixups=[])
 app.conf.update(
     beat_schedule={
         name: {"task": name, "schedule": sweep.seconds, "options": {"queue": sweep.queue}}
