@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from clinic.views import (
+    audit,
     chart,
     data,
     diagnosis,
@@ -27,6 +28,8 @@ one_patient = [
     path("invite", patients.invite, name="invite-patient"),
     path("sign-out", staff.sign_out_patient, name="sign-out-patient"),
     path("discharge", patients.discharge, name="discharge"),
+    path("refuse-training", patients.refuse_training, name="refuse-training"),
+    path("erase", patients.erase, name="erase"),
     path("alerts/<int:alert_id>", worklist.handle, name="alert"),
     path("diagnosis", diagnosis.diagnosis, name="diagnosis"),
     path("diagnosis/stamp", diagnosis.stamp, name="diagnosis-stamp"),
@@ -63,6 +66,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("staff/<int:member_id>", staff.change_role, name="role"),
     path("staff/<int:member_id>/second-factor", staff.reset_second_factor, name="reset-factor"),
     path("staff/invitations/<int:invitation_id>", staff.withdraw, name="withdraw"),
+    path("audit", audit.audit, name="audit"),
     path("settings", settings.general, name="settings"),
     path("settings/fhir", fhir_tokens.tokens, name="fhir"),
     path("settings/fhir/<int:token_id>", fhir_tokens.revoke, name="fhir-revoke"),

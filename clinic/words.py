@@ -150,3 +150,10 @@ def outcome(result: Row) -> str:
     verdict = f"{result['level']}% response" if result["level"] else "No response"
     so_far = "" if result["finished"] else " so far"
     return f"{verdict}{so_far} ({response.in_words(result['falls']['headache'])})"
+
+
+def erased(versions: int, is_compacted: bool) -> str:
+    text = f"The patient has been erased. Model versions deleted with them: {versions}."
+    if not is_compacted:
+        text += " To clear what is left in the database’s files, have `cephalog compact` run."
+    return text

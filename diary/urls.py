@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.urls import path
 from django.views.i18n import JavaScriptCatalog
 
-from diary.views import app, data, join
+from diary.views import app, data, join, readers
 
 app_name = "diary"
 
@@ -15,5 +15,6 @@ urlpatterns = [
     path("diary/translations.js", translations, name="translations"),
     path("diary/data", data.data, name="data"),
     path("diary/imports/<int:import_id>", data.one_import, name="import"),
+    path("diary/access", readers.readers, name="readers"),
     path("join/<slug:secret>", join.join, name="join"),
 ]

@@ -19,6 +19,7 @@ from clinic.models import FhirToken
 from clinic.services import fhir_tokens
 from diary.models import Patient
 from diary.services import audit
+from diary.signin import credentials
 
 MEDIA_TYPE = "application/fhir+json"
 _JSON = (MEDIA_TYPE, "application/json", "application/json+fhir")
@@ -90,8 +91,7 @@ def _check(request: HttpRequest) -> None:
 
 
 def _token(request: HttpRequest) -> FhirToken:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and (token := fhir_tokens.find(secret.strip())):
+    if token := fhir_tokens.find(credentials.bearer(request) or ""):
         return token
     raise RequestError("Send `Authorization: Bearer` with a FHIR token that is still valid.", 401)
 

@@ -3,7 +3,8 @@ from typing import Any
 from django import forms
 
 from clinic.fhir.resources import TYPES
-from diary.models import Clinic, Patient
+from clinic.forms.fields import PatientField
+from diary.models import Clinic
 
 USUAL_DAYS, MOST_DAYS = 90, 365
 
@@ -19,7 +20,7 @@ class TokenForm(forms.Form):
         choices=[(kind, kind) for kind in TYPES],
         widget=forms.CheckboxSelectMultiple,
     )
-    patient = forms.CharField(
+    patient = PatientField(
         label="Only this patient",
         required=False,
         help_text="Their reference. Leave it empty for every patient.",
@@ -30,11 +31,4 @@ class TokenForm(forms.Form):
 
     def __init__(self, data: Any, clinic: Clinic) -> None:
         super().__init__(data)
-        self.clinic = clinic
-
-    def clean_patient(self) -> Patient | None:
-        if not (reference := self.cleaned_data["patient"]):
-            return None
-        if patient := self.clinic.patients.filter(reference=reference).first():
-            return patient
-        raise forms.ValidationError(f"No patient has the reference “{reference}”.")
+        self.fields["patient"].clinic = clinic  # type: ignore[attr-defined]

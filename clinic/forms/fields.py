@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 
+from diary.models import Clinic, Patient
 from diary.rules.limits import FIRST_DATE
 
 NOT_RECORDED = [("", "Not recorded")]
@@ -24,3 +25,16 @@ class DateField(forms.DateField):
             raise forms.ValidationError("This date is too long ago.")
         if value and value > self.latest:
             raise forms.ValidationError(f"This date is after {self.latest:%d %b %Y}.")
+
+
+class PatientField(forms.CharField):
+    """A reference, which cleans to its patient."""
+
+    clinic: Clinic
+
+    def clean(self, value: Any) -> Patient | None:
+        if not (reference := super().clean(value)):
+            return None
+        if patient := self.clinic.patients.filter(reference=reference).first():
+            return patient
+        raise forms.ValidationError(f"No patient has the reference “{reference}”.")

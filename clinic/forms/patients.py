@@ -93,3 +93,17 @@ class AlertForm(forms.Form):
 
 class NoteForm(forms.Form):
     text = forms.CharField(label="New note", max_length=10_000, widget=forms.Textarea({"rows": 3}))
+
+
+class EraseForm(forms.Form):
+    reference = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, data: Any, patient: Patient) -> None:
+        super().__init__(data)
+        self.expected = patient.reference
+        self.fields["reference"].label = f"To confirm, type their reference: {patient.reference}"
+
+    def clean_reference(self) -> str:
+        if self.cleaned_data["reference"] != self.expected:
+            raise forms.ValidationError("That is not their reference. Nothing was erased.")
+        return self.expected

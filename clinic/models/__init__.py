@@ -1,6 +1,6 @@
 from clinic.models.cases import Case, Opinion
 from clinic.models.fhir import FhirToken
-from clinic.models.registry import ModelVersion, Prediction
+from clinic.models.registry import ModelVersion, Prediction, VersionCount
 from clinic.models.response import BaselineRecord, PastCycle, ResponseChance
 from clinic.models.treatments import Baseline, Injection
 from clinic.models.worklist import Alert, Note, Snapshot
@@ -19,4 +19,5 @@ __all__ = [
     "Prediction",
     "ResponseChance",
     "Snapshot",
+    "VersionCount",
 ]

@@ -1,6 +1,6 @@
 from django.db import models
 
-from diary.models import Clinic, Job, Patient
+from diary.models import Clinic, Job, Patient, TrainingSet
 
 
 class ModelVersion(models.Model):
@@ -15,6 +15,7 @@ class ModelVersion(models.Model):
         RULES = "rules", "The criteria alone"
 
     clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="model_versions")
+    source = models.OneToOneField(TrainingSet, models.CASCADE, related_name="version")
     family = models.CharField(max_length=20, choices=Job.Kind)
     number = models.PositiveIntegerField()
     trained_at = models.DateTimeField(auto_now_add=True)
@@ -41,6 +42,19 @@ class ModelVersion(models.Model):
                 condition=models.Q(served=True),
                 name="one_served_model",
             ),
+        ]
+
+
+class VersionCount(models.Model):
+    """Outlives deleted versions, so that a number never comes to mean another model."""
+
+    clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="version_counts")
+    family = models.CharField(max_length=20, choices=Job.Kind)
+    last = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["clinic", "family"], name="one_version_count")
         ]
 
 

@@ -17,6 +17,7 @@ from diary.rules import drugs, months, outcomes, predictors, response, toxin
 from diary.rules.intake import answers
 from diary.rules.outcomes import Result
 from diary.rules.predictors import Values
+from diary.selectors.consent import without_declined
 
 
 class Cycle(NamedTuple):
@@ -143,8 +144,7 @@ def candidates(clinic: Clinic) -> QuerySet[Patient]:
 
 def of_clinic(clinic: Clinic, most: int | None = None) -> Iterator[Cycle]:
     """Imported cycles, then those of its `most` newest patients, without anyone who declined."""
-    declined = clinic.patients.filter(allows_training=False).values("reference")
-    past = clinic.past_cycles.exclude(reference__in=declined).order_by("reference", "number")
+    past = without_declined(clinic.past_cycles.all(), clinic).order_by("reference", "number")
     for _, rows in groupby(past, attrgetter("reference")):
         yield from _imported(rows)
     treated = clinic.patients.filter(injections__isnull=False).exclude(allows_training=False)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from clinic.models import Alert, Case, Opinion
 from clinic.selectors import registry
@@ -18,6 +18,7 @@ from diary.rules.intake import answers, flags
 from diary.rules.intake.questions import MAX_HEADACHES
 from diary.rules.worklist import Reason
 from diary.selectors import record
+from diary.selectors.consent import without_declined
 
 DIARY_READ = timedelta(183)
 
@@ -26,9 +27,12 @@ def latest_intake(patient: Patient) -> Intake | None:
     return Intake.objects.filter(patient=patient, deleted=False).order_by("revision").last()
 
 
+def consented_cases(clinic: Clinic) -> QuerySet[Case]:
+    return without_declined(clinic.cases.exclude(patient__allows_training=False), clinic)
+
+
 def usable_cases(clinic: Clinic) -> QuerySet[Case]:
-    declined = Q(patient__allows_training=False)
-    return clinic.cases.exclude(state=Case.State.WITHDRAWN).exclude(declined).order_by("pk")
+    return consented_cases(clinic).exclude(state=Case.State.WITHDRAWN).order_by("pk")
 
 
 def library(clinic: Clinic) -> QuerySet[Case]:

@@ -22,6 +22,8 @@ from diary.rules.intake.questions import MAX_HEADACHES
 from diary.rules.worklist import Reason
 from diary.services import audit, clinics, jobs
 
+_REPLACED = ("code", "also", "comment", "confirmed_by", "confirmed_on", "state", "answers")
+
 logger = logging.getLogger(__name__)
 
 
@@ -32,7 +34,7 @@ def confirm(
     """It clears no flag, so it settles the intake's review only if that carries none."""
     found = Diagnosis(patient)
     key = _key(found, headache)
-    earlier = patient.cases.filter(key=key).values("code", "also", "comment").first()
+    earlier = patient.cases.filter(key=key).values(*_REPLACED).first()
     fields = {"answers": answers.without_text(case), "state": Case.State.PENDING, **diagnosis}
     signed = {"confirmed_by": actor.label, "confirmed_on": patient.today(), "import_id": None}
     patient.cases.update_or_create(clinic=patient.clinic, key=key, defaults=fields | signed)
@@ -60,9 +62,9 @@ def _key(found: Diagnosis, headache: int) -> str:
 
 @transaction.atomic
 def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> None:
-    audit.log(
-        "case.review", clinic, actor, cases=list(chosen.values_list("pk", flat=True)), state=state
-    )
+    for case in chosen.exclude(state=state).select_related("patient"):
+        detail = {"case": case.pk, "state": state, "earlier": {"state": case.state}}
+        audit.log("case.review", case.patient or clinic, actor, **detail)
     chosen.update(state=state)
     jobs.request(clinic, Job.Kind.DIAGNOSIS)
 

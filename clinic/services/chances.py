@@ -1,12 +1,9 @@
 """Asks the clinic's response models about each patient's open or next cycle."""
 
-from django.db import transaction
-
 from clinic import datasets
 from clinic.models import ResponseChance
 from clinic.selectors.cycles import candidates, cycles_of
-from clinic.services import model_files
-from diary import sql
+from clinic.services import model_files, versions
 from diary.models import Job, Patient
 
 
@@ -38,5 +35,4 @@ def refresh(patients: list[Patient]) -> None:
             {"patient_id": pk, "model_version": version, "values": cycle.values, "estimate": found}
             for (pk, cycle), found in zip(stale.items(), estimates, strict=True)
         ]
-        with transaction.atomic():
-            sql.upsert(ResponseChance, rows, unique=("patient_id",))
+        versions.store_results(ResponseChance, rows, patients[0].clinic, Job.Kind.RESPONSE, version)

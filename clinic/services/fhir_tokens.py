@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Sequence
 from datetime import timedelta
-from hashlib import sha256
 from typing import Any
 
 from django.db import transaction
@@ -13,6 +12,7 @@ from django.utils import timezone
 from clinic.models import FhirToken
 from diary.models import Clinic, Membership, Patient
 from diary.services import audit
+from diary.signin.credentials import digest
 
 ADMINISTRATOR = Membership.Role.ADMINISTRATOR
 
@@ -23,7 +23,7 @@ def issue(
 ) -> str:
     secret = f"fhir_{secrets.token_urlsafe(32)}"
     FhirToken.objects.create(
-        digest=_digest(secret),
+        digest=digest(secret),
         maker=maker,
         name=name,
         types=list(types),
@@ -41,7 +41,7 @@ def revoke(token: FhirToken, actor: Any = None) -> None:
 
 
 def find(secret: str) -> FhirToken | None:
-    return next(iter(_live(FhirToken.objects.filter(digest=_digest(secret)))), None)
+    return next(iter(_live(FhirToken.objects.filter(digest=digest(secret)))), None)
 
 
 def of_clinic(clinic: Clinic) -> list[FhirToken]:
@@ -61,7 +61,3 @@ def _was_demoted(token: FhirToken) -> bool:
         action="staff.role", at__gte=token.created_at, detail__user=token.maker.user_id
     )
     return changes.exclude(detail__role=ADMINISTRATOR.value).exists()
-
-
-def _digest(secret: str) -> str:
-    return sha256(secret.encode()).hexdigest()

@@ -1,6 +1,5 @@
 import hashlib
 import logging
-from functools import lru_cache
 from typing import Any
 
 from django.db import DatabaseError
@@ -11,7 +10,10 @@ from clinic.services import versions
 from diary.models import Clinic
 from ml import persistence
 
+MOST_LOADED = 16
+
 logger = logging.getLogger(__name__)
+loaded: dict[tuple[int, str], Any] = {}  # By id and hash, the most recently used last.
 
 
 def pack(model: Any) -> dict[str, Any]:
@@ -23,9 +25,11 @@ def load_served(clinic: Clinic, family: str) -> tuple[Any, int | None]:
     """The served model and its version, or None twice while there is none that loads."""
     if version := served_model(clinic, family):
         try:
-            return _load(version.pk, version.sha256), version.number
+            return _cached(version.pk, version.sha256), version.number
         except DatabaseError:
             raise  # Says nothing about the file.
+        except ModelVersion.DoesNotExist:
+            pass  # A patient withdrew just now.
         except Exception as error:
             logger.error(
                 "Version %s of clinic %s does not load: %r", version.number, clinic.slug, error
@@ -34,7 +38,22 @@ def load_served(clinic: Clinic, family: str) -> tuple[Any, int | None]:
     return None, None
 
 
-@lru_cache(maxsize=16)
+def unload_unused() -> None:
+    """Each sweep calls this, so that a deleted model's rows do not stay in a worker's memory."""
+    if keys := set(loaded):
+        served = ModelVersion.objects.filter(pk__in=[pk for pk, _ in keys], served=True)
+        for key in keys - set(served.values_list("pk", "sha256")):
+            loaded.pop(key, None)
+
+
+def _cached(pk: int, sha256: str) -> Any:
+    model = loaded.pop((pk, sha256), None)
+    loaded[pk, sha256] = model = _load(pk, sha256) if model is None else model
+    for key in list(loaded)[:-MOST_LOADED]:
+        loaded.pop(key, None)
+    return model
+
+
 def _load(pk: int, sha256: str) -> Any:
     file = bytes(ModelVersion.objects.get(pk=pk).file)
     if hashlib.sha256(file).hexdigest() != sha256:

@@ -2,13 +2,10 @@
 
 from typing import Any
 
-from django.db import transaction
-
 from clinic import datasets
 from clinic.models import Opinion
 from clinic.selectors.diagnosis import library
-from clinic.services import model_files
-from diary import sql
+from clinic.services import model_files, versions
 from diary.models import Clinic, Intake, Job, Patient
 from diary.rules.intake import answers
 
@@ -45,8 +42,8 @@ def refresh(patients: list[Patient]) -> None:
                 asked.append((intake.patient_id, case, opinion.headaches[-1]))
     if asked:
         _ask(panel, patients[0].clinic, asked)
-    with transaction.atomic():
-        sql.upsert(Opinion, map(vars, opinions), unique=("patient_id",))
+    results = [vars(opinion) for opinion in opinions]
+    versions.store_results(Opinion, results, patients[0].clinic, Job.Kind.DIAGNOSIS, version)
 
 
 def _ask(panel: Any, clinic: Clinic, asked: list[tuple[int, answers.Case, dict[str, Any]]]) -> None:

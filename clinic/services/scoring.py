@@ -15,6 +15,7 @@ from ml import recurrence
 
 def score_due() -> None:
     """The worker's sweep."""
+    model_files.unload_unused()
     batches.sweep(Patient.objects.all(), "rescore_at", _score)
 
 

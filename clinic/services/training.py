@@ -2,21 +2,26 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
 from importlib.metadata import version as installed
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from django.utils import timezone
 
 import ml
 from clinic import datasets
 from clinic.selectors.registry import model_versions
 from clinic.services import model_files, versions
-from diary.models import Clinic, Job
-from diary.services import jobs
+from diary.models import Clinic, Job, TrainingSet
+from diary.services import jobs, training_sets
+from diary.services.training_sets import Person
 from ml import diagnosis, recurrence, response
 from ml.lifecycle import Training
+
+ABANDONED_AFTER = timedelta(days=1)  # By a worker that died while training.
 
 logger = logging.getLogger(__name__)
 
@@ -24,37 +29,66 @@ logger = logging.getLogger(__name__)
 class Family(NamedTuple):
     tables: Callable[[Clinic], Sequence[pd.DataFrame]]  # Without patients who declined.
     train: Callable[..., Training]  # Takes those tables, `current` and `progress`.
+    people: Callable[..., Iterable[Person]]  # Whose rows those tables hold. Takes the clinic first.
+
+
+def _diarists(clinic: Clinic, days: pd.DataFrame, *_: pd.DataFrame) -> Iterable[Person]:
+    ids = set(days["patient"])
+    return (row for row in clinic.patients.values_list("pk", "reference") if row[0] in ids)
+
+
+def _treated(clinic: Clinic, cycles: pd.DataFrame, *_: pd.DataFrame) -> Iterable[Person]:
+    ids = dict(clinic.patients.values_list("reference", "pk"))
+    return ((ids.get(reference), reference) for reference in set(cycles["person"]))
+
+
+def _diagnosed(clinic: Clinic, cases: pd.DataFrame, *_: pd.DataFrame) -> Iterable[Person]:
+    rows = clinic.cases.values_list("pk", "patient", "patient__reference", "reference")
+    return ((patient, own or given) for pk, patient, own, given in rows if pk in cases.index)
 
 
 FAMILIES: dict[str, Family] = {
-    Job.Kind.RECURRENCE: Family(datasets.training_diaries, recurrence.train),
-    Job.Kind.RESPONSE: Family(datasets.training_cycles, response.train),
-    Job.Kind.DIAGNOSIS: Family(datasets.training_cases, diagnosis.train),
+    Job.Kind.RECURRENCE: Family(datasets.training_diaries, recurrence.train, _diarists),
+    Job.Kind.RESPONSE: Family(datasets.training_cycles, response.train, _treated),
+    Job.Kind.DIAGNOSIS: Family(datasets.training_cases, diagnosis.train, _diagnosed),
 }
 
 
 def retrain_due() -> None:
+    model_files.unload_unused()
     jobs.run_due(retrain)
 
 
 def retrain(job: Job, *, force: bool = False) -> str:
     """Returns what happened. It trains outside any transaction, so that patients can keep writing."""
+    unused = job.clinic.training_sets.filter(version=None)
+    unused.filter(opened_at__lt=timezone.now() - ABANDONED_AFTER).delete()
+    source = training_sets.begin(job.clinic)
+    try:
+        return _train(job, source, force)
+    finally:
+        unused.filter(pk=source.pk).delete()
+
+
+def _train(job: Job, source: TrainingSet, force: bool) -> str:
     clinic, family = job.clinic, FAMILIES[job.kind]
 
     def progress(step: str) -> None:
         logger.info("%s, %s: %s", clinic.slug, job.kind, step)
         jobs.report(job, step)
 
-    current, _ = model_files.load_served(clinic, job.kind)
+    current, rival = model_files.load_served(clinic, job.kind)
     tables = family.tables(clinic)
+    training_sets.fill(source, family.people(clinic, *tables))
     fingerprint, latest = _fingerprint(tables), model_versions(clinic, job.kind).first()
-    if latest and latest.fingerprint == fingerprint and not force:
+    if rival and latest and latest.fingerprint == fingerprint and not force:
         return f"Nothing has changed since version {latest.number}, so training was skipped."
 
     training = family.train(*tables, current=current, progress=progress)
     version = versions.add(
-        clinic,
+        source,
         job.kind,
+        rival,
         after=latest.number if latest else 0,
         fingerprint=fingerprint,
         may_serve=training.replaces_current,
@@ -64,6 +98,8 @@ def retrain(job: Job, *, force: bool = False) -> str:
         },
         **model_files.pack(training.model),
     )
+    if version is None:
+        return "A patient withdrew during training, so its result was discarded. It will run again."
     # The page shows this until the next run, so it must stay true after a roll-back.
     if not training.replaces_current:
         return f"Version {version.number} was trained, but not accepted."

@@ -3,35 +3,56 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Model, QuerySet
 
 from clinic.models import ModelVersion
 from clinic.selectors.registry import model_versions
-from diary.models import Clinic
-from diary.services import audit, clinics, jobs
+from diary import sql
+from diary.models import Clinic, Patient, TrainingSet
+from diary.services import audit, clinics, jobs, training_sets
 
 FILES_KEPT = 10  # Older versions keep their figures only, unless in use.
 FAILED_TO_LOAD = "Its file failed to load, and was discarded."
 
 
 @transaction.atomic
-def add(clinic: Clinic, family: str, after: int = 0, **fields: Any) -> ModelVersion:
-    """`after` is the latest version's number when the training began."""
-    _lock(clinic)
+def add(
+    source: TrainingSet, family: str, rival: int | None, after: int, **fields: Any
+) -> ModelVersion | None:
+    """None if a withdrawal has since deleted its data, or `rival`, which it was judged against.
+
+    `after` is the latest version's number when the training began.
+    """
+    clinic = source.clinic
+    training_sets.lock(clinic)
     versions = model_versions(clinic, family)
+    if not clinic.training_sets.filter(pk=source.pk).exists() or (
+        rival and not versions.filter(number=rival).exists()
+    ):
+        return None
     if twin := versions.filter(number__gt=after, fingerprint=fields["fingerprint"]).first():
         return twin  # From `retrain`, or from a worker that took over while this one stalled.
-    number = (versions.values_list("number", flat=True).first() or 0) + 1
-    version = clinic.model_versions.create(family=family, number=number, **fields)
+    count, _ = clinic.version_counts.get_or_create(family=family)
+    count.last += 1
+    count.save()
+    version = clinic.model_versions.create(
+        source=source, family=family, number=count.last, **fields
+    )
+    audit.log("model.train", clinic, family=family, number=version.number)
     if version.may_serve and not versions.filter(pinned=True).exists():
         serve(version)
-    versions.filter(number__lte=number - FILES_KEPT, served=False).update(file=b"", sha256="")
+    old = versions.filter(number__lte=count.last - FILES_KEPT, served=False).exclude(sha256="")
+    _drop_files(old)
     return version
 
 
 @transaction.atomic
 def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> None:
-    _lock(version.clinic)
+    training_sets.lock(version.clinic)
     versions = model_versions(version.clinic, version.family)
+    if not versions.filter(pk=version.pk).exists():
+        return  # A patient withdrew just now.
+    earlier = versions.filter(served=True).values("number", "pinned").first()
     versions.update(served=False, pinned=False)
     versions.filter(pk=version.pk).update(served=True, pinned=pinned)
     clinics.rescore_all(version.clinic)
@@ -42,18 +63,34 @@ def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> 
         family=version.family,
         number=version.number,
         pinned=pinned,
+        earlier=earlier,
     )
 
 
 @transaction.atomic
 def discard_file(version: ModelVersion) -> None:
     """For a file that no longer loads. The baseline serves until retraining ends."""
-    gone = {"file": b"", "sha256": "", "served": False, "pinned": False}
-    ModelVersion.objects.filter(pk=version.pk).update(**gone, reason=FAILED_TO_LOAD)
-    model_versions(version.clinic, version.family).update(fingerprint="")
+    training_sets.lock(version.clinic)
+    damaged = ModelVersion.objects.filter(pk=version.pk)
+    _drop_files(damaged, served=False, pinned=False, reason=FAILED_TO_LOAD)
+    audit.log("model.discard", version.clinic, family=version.family, number=version.number)
     clinics.rescore_all(version.clinic)
     jobs.request(version.clinic, version.family)
 
 
-def _lock(clinic: Clinic) -> None:
-    Clinic.objects.select_for_update(no_key=True).get(pk=clinic.pk)
+@transaction.atomic
+def store_results(
+    model: type[Model], rows: list[dict[str, Any]], clinic: Clinic, family: str, number: int
+) -> None:
+    """One row for each patient, unless they or the version were deleted while it was worked out."""
+    training_sets.lock(clinic)
+    if model_versions(clinic, family).filter(number=number).exists():
+        asked = Patient.objects.filter(pk__in=[row["patient_id"] for row in rows])
+        left = set(asked.values_list("pk", flat=True))
+        sql.upsert(model, (row for row in rows if row["patient_id"] in left), ("patient_id",))
+
+
+def _drop_files(versions: QuerySet[ModelVersion], **also: Any) -> None:
+    """What is left are figures about the whole clinic, which hold nobody's rows."""
+    TrainingSet.objects.filter(version__in=versions.values("pk")).update(people=[])
+    versions.update(file=b"", sha256="", **also)

@@ -15,6 +15,7 @@ from diary.services import audit
 View = Callable[..., HttpResponse]
 
 PER_PAGE = 50
+LISTS = {"worklist", "patients", "library", "import", "audit"}  # They show many patients at once.
 
 
 def staff_view(view: View) -> View:
@@ -43,6 +44,8 @@ def administrator_view(view: View) -> View:
 def page(request: HttpRequest, member: Membership, template: str, **context: Any) -> HttpResponse:
     if context.get("patient"):
         audit.log("record.read", context["patient"], request.user, path=request.path)
+    elif template in LISTS:
+        audit.log("list.read", member.clinic, request.user, path=request.path)
     frame = {
         "member": member,
         "clinic": member.clinic,

@@ -5,6 +5,7 @@ from django.shortcuts import redirect
 
 from clinic.models import Case
 from clinic.presenters import diagnosis as present
+from clinic.selectors.diagnosis import consented_cases
 from clinic.services import cases
 from clinic.views.base import one_page, page, staff_view
 from diary.models import Membership
@@ -12,7 +13,7 @@ from diary.models import Membership
 
 @staff_view
 def library(request: HttpRequest, member: Membership) -> HttpResponse:
-    rows = member.clinic.cases.all()
+    rows = consented_cases(member.clinic)
     if request.method == "POST":
         if member.role == Membership.Role.NURSE:
             raise PermissionDenied("Only a clinician can review cases.")

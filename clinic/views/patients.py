@@ -1,12 +1,17 @@
 import segno
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from clinic.forms.patients import FilterForm, PatientForm
+from clinic import words
+from clinic.forms.patients import EraseForm, FilterForm, PatientForm
 from clinic.selectors import lists, registry
-from clinic.views.base import one_page, page, posted, staff_view, to_patient
+from clinic.services import erasure
+from clinic.views.base import administrator_view, one_page, page, posted, staff_view, to_patient
+from diary import storage
 from diary.models import Membership, Patient
 from diary.services import accounts, clinics
 
@@ -66,3 +71,22 @@ def discharge(request: HttpRequest, member: Membership, patient: Patient) -> Htt
     discharged_on = None if "readmit" in request.POST else patient.today()
     clinics.change_patient(patient, request.user, discharged_on=discharged_on)
     return to_patient("chart", patient)
+
+
+@staff_view
+@require_POST
+def refuse_training(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    """Staff can pass on a refusal. Only the patient can consent."""
+    clinics.change_patient(patient, request.user, allows_training=False)
+    messages.success(request, "Their refusal is recorded. No model holds their data.")
+    return to_patient("edit-patient", patient)
+
+
+@administrator_view
+def erase(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    form = EraseForm(posted(request), patient)
+    if not form.is_valid():
+        return page(request, member, "patient/erase", patient=patient, form=form)
+    versions = erasure.erase(member.clinic, patient.reference, request.user)
+    messages.success(request, words.erased(versions, storage.compact_if_quick()))
+    return redirect("clinic:patients", member.clinic.slug)

@@ -8,6 +8,7 @@ from diary.models.accounts import (
     User,
 )
 from diary.models.clinics import Clinic, Patient, Wording
+from diary.models.consent import TrainingSet
 from diary.models.derived import Day, Forecast
 from diary.models.entries import (
     ENTRY_MODELS,
@@ -50,6 +51,7 @@ __all__ = [
     "RedFlag",
     "RequestCount",
     "Session",
+    "TrainingSet",
     "UploadPart",
     "User",
     "Wording",

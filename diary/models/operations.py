@@ -10,13 +10,19 @@ from diary.models.clinics import Clinic, Patient
 
 class AuditEvent(models.Model):
     at = models.DateTimeField(auto_now_add=True)
-    clinic = models.ForeignKey(Clinic, models.CASCADE)
-    patient = models.ForeignKey(Patient, models.CASCADE, null=True)
+    clinic = models.ForeignKey(Clinic, models.CASCADE, db_index=False)
+    patient = models.ForeignKey(Patient, models.CASCADE, null=True, db_index=False)
     actor = models.ForeignKey(  # None for the command line.
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, db_index=False
     )
     action = models.CharField(max_length=30)
     detail = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=[owner, "action", "at", "id"], name=f"audit_by_{owner}")
+            for owner in ("clinic", "patient", "actor")
+        ]
 
 
 class Job(models.Model):

@@ -1,29 +1,36 @@
 """The audit trail. `diary/selectors/audit.py` reads it.
 
 `earlier` and `history` hold what an edit replaced. A patient's health data belongs only in events
-whose subject is that patient, since those are what an erasure removes.
+whose subject is that patient, since an erasure removes those. `clinic/services/erasure.py` has
+the one exception.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
+from django.utils import timezone
+
+from diary import sql
 from diary.models import AuditEvent, Clinic, Patient
 
 
 def log(action: str, subject: Clinic | Patient, actor: Any = None, **detail: Any) -> None:
-    _event(action, subject, actor, detail).save()
+    log_each(action, [subject], actor, **detail)
 
 
-def log_each(action: str, patients: Iterable[Patient], actor: Any = None, **detail: Any) -> None:
-    AuditEvent.objects.bulk_create(_event(action, patient, actor, detail) for patient in patients)
+def log_each(
+    action: str, subjects: Iterable[Clinic | Patient], actor: Any = None, /, **detail: Any
+) -> None:
+    event = {
+        "at": timezone.now(),
+        "actor_id": actor and actor.pk,
+        "action": action,
+        "detail": detail,
+    }
+    sql.upsert(AuditEvent, (event | _about(subject) for subject in subjects))
 
 
-def _event(action: str, subject: Clinic | Patient, actor: Any, detail: Any) -> AuditEvent:
-    patient = subject if isinstance(subject, Patient) else None
-    return AuditEvent(
-        clinic_id=patient.clinic_id if patient else subject.pk,
-        patient=patient,
-        actor=actor,
-        action=action,
-        detail=detail,
-    )
+def _about(subject: Clinic | Patient) -> dict[str, int | None]:
+    if isinstance(subject, Patient):
+        return {"clinic_id": subject.clinic_id, "patient_id": subject.pk}
+    return {"clinic_id": subject.pk, "patient_id": None}

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from diary import search
 from diary.models import Clinic, Job, Patient, Wording
-from diary.services import audit, days, jobs, record
+from diary.rules.questionnaires.instrument import SHIPPED_WORDING
+from diary.services import audit, days, jobs, record, training_sets
 
 TICK = timedelta(microseconds=1)
 
@@ -41,6 +42,7 @@ def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
 def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any] | None) -> None:
     """Puts a licensed text into use, or with None the shipped prompts."""
     wordings = clinic.wordings.filter(instrument=instrument)
+    earlier = next((row.key for row in wordings.filter(in_use=True)), SHIPPED_WORDING)
     wordings.update(in_use=False)
     if text is not None:
         # The same questions are the same wording, so saving twice does not break the trend.
@@ -48,12 +50,14 @@ def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any
         Wording.objects.update_or_create(
             clinic=clinic, instrument=instrument, **asked, defaults={**text, "in_use": True}
         )
-    audit.log("clinic.wording", clinic, actor, instrument=instrument)
+    audit.log("clinic.wording", clinic, actor, instrument=instrument, earlier={"wording": earlier})
 
 
 @transaction.atomic
 def add_patient(clinic: Clinic, reference: str, actor: Any = None, **details: Any) -> Patient:
     details["search_text"] = _search_text(details.get("name", ""), reference)
+    if details.get("allows_training") is False:  # Imported rows may be there before the patient.
+        _withdraw(clinic, (None, reference))
     patient = clinic.patients.create(reference=reference, **{"timezone": clinic.timezone} | details)
     audit.log("patient.create", patient, actor)
     return patient
@@ -61,16 +65,24 @@ def add_patient(clinic: Clinic, reference: str, actor: Any = None, **details: An
 
 @transaction.atomic
 def change_patient(patient: Patient, actor: Any, **details: Any) -> None:
+    had_declined = patient.allows_training is False
+    declines = details.get("allows_training", patient.allows_training) is False
+    reference = details.get("reference", patient.reference)
+    if declines and (not had_declined or reference != patient.reference):
+        _withdraw(patient.clinic, (patient.pk, reference))
+    elif had_declined and not declines:
+        jobs.request_all(patient.clinic)
     if earlier := _update(patient, details):
         _update(patient, {"search_text": _search_text(patient.name, patient.reference)})
         record.mark_changed(patient)
         audit.log("patient.change", patient, actor, earlier=earlier)
-    # Joining with consent changes nothing: those never asked are trained on already.
-    if "allows_training" in earlier and False in (
-        earlier["allows_training"],
-        patient.allows_training,
-    ):
-        jobs.request_all(patient.clinic)
+
+
+def retrain(clinic: Clinic, deleted_versions: int) -> None:
+    """After someone's data was taken out. The baseline serves in place of a deleted version."""
+    if deleted_versions:
+        rescore_all(clinic)
+    jobs.request_all(clinic)
 
 
 @transaction.atomic
@@ -81,6 +93,12 @@ def rescore_all(clinic: Clinic) -> None:
     list(clinic.patients.select_for_update(no_key=True).order_by("pk").values_list("pk"))
     clinic.patients.filter(rescore_at__lte=now).update(rescore_at=F("rescore_at") - TICK)
     clinic.patients.filter(rescore_at__gt=now).update(rescore_at=now)
+
+
+def _withdraw(clinic: Clinic, person: training_sets.Person) -> None:
+    if versions := training_sets.remove(clinic, person):
+        audit.log("model.delete", clinic, versions=versions)
+    retrain(clinic, versions)
 
 
 def _search_text(name: str, reference: str) -> str:

@@ -97,7 +97,7 @@ def test_a_damaged_file_even_a_pinned_one_is_retrained_while_the_baseline_serves
     retrain()
     staff.post(MODELS, {"action": "pin", "version": 1})
     clinic.model_versions.update(file=b"damaged")
-    model_files._load.cache_clear()
+    model_files.loaded.clear()
     scoring.score_due()
     assert (summary.forecast(patient).status, summary.forecast(patient).model_version) == (
         "ready",

@@ -18,6 +18,7 @@ export function settingsScreen() {
     preferences && reminders(preferences),
     preferences && card(null, yesNo(gettext("My clinic may use my diary to improve its forecasts"), preferences.allows_training, (yes) => prefer({ allows_training: !!yes }))),
     h("a.button.quiet", { href: "/diary/data" }, gettext("Import and export")),
+    h("a.button.quiet", { href: "/diary/access" }, gettext("Who has seen my record")),
     h("a.button.quiet", { href: "/accounts/password/change/" }, gettext("Change password")),
     h("a.button.quiet", { href: "/accounts/" }, gettext("Signed-in devices")),
     view.draft.leaving && pending().length ? unsyncedWarning() : button(gettext("Sign out"), () => (pending().length ? setDraft({ leaving: true }) : signOut()), "quiet danger"),

@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from clinic.management import base
+from diary import storage
+
+
+class Command(base.Command):
+    help = "Rewrites the database's files without what was deleted. Other work waits meanwhile."
+
+    def handle(self, **options: Any) -> None:
+        if not storage.compact():
+            raise CommandError("The database is busy or the disk is full. Try again later.")
+        self.stdout.write("The database’s files no longer hold deleted rows.")

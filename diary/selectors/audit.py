@@ -1,0 +1,78 @@
+"""Reads the audit trail a page at a time, at the same cost however long it is.
+
+Every index is by owner, action and time. So each action is read from its newest, and the results
+are merged: no filter has to pass over the millions of events that it does not want.
+"""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.db.models import F, Q, QuerySet
+
+from diary.models import AuditEvent, Clinic, Patient, User
+
+EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+CURSOR = r"^[0-9]{1,17}-[0-9]{1,18}\Z"  # An event's time and id.
+SEEING = ("record.read", "fhir.read", "export")
+
+
+class Page(NamedTuple):
+    events: list[AuditEvent]  # Newest first.
+    older: str  # The cursor of the next page, if there is one.
+
+
+def actions(clinic: Clinic) -> list[str]:
+    """Each is one step in the index, where DISTINCT would read all of it."""
+    names = AuditEvent.objects.filter(clinic=clinic).order_by("action")
+    found = [""]
+    while name := names.filter(action__gt=found[-1]).values_list("action", flat=True).first():
+        found.append(name)
+    return found[1:]
+
+
+def events(clinic: Clinic, patient: Patient | None, actor_id: int | None) -> QuerySet[AuditEvent]:
+    """Only the narrowest condition may use its index. Adding 0 hides the others from the planner."""
+    given = {"patient_id": patient and patient.pk, "actor_id": actor_id, "clinic_id": clinic.pk}
+    narrowest, *others = ((name, value) for name, value in given.items() if value)
+    rows = AuditEvent.objects.filter(narrowest)
+    for name, value in others:
+        rows = rows.alias(**{f"{name}_value": F(name) + 0}).filter(**{f"{name}_value": value})
+    return rows
+
+
+def page(sources: Iterable[QuerySet[AuditEvent]], cursor: str, size: int) -> Page:
+    """Each source is of one action."""
+    before = Q()
+    if cursor:
+        time, pk = map(int, cursor.split("-"))
+        at = EPOCH + time * MICROSECOND
+        before = Q(at__lte=at) & (Q(at__lt=at) | Q(pk__lt=pk))
+    newest: list[Any] = []
+    for source in sources:
+        newest += source.filter(before).order_by("-at", "-pk").values_list("at", "pk")[: size + 1]
+    ids = [pk for _, pk in sorted(newest, reverse=True)[:size]]
+    rows = AuditEvent.objects.filter(pk__in=ids).select_related("actor", "patient")
+    shown = list(rows.order_by("-at", "-pk"))
+    if len(newest) <= size or not shown:
+        return Page(shown, "")
+    return Page(shown, f"{(shown[-1].at - EPOCH) // MICROSECOND}-{shown[-1].pk}")
+
+
+def readers(patient: Patient, cursor: str, size: int) -> Page:
+    """Others' reads, and every export. Those of the whole clinic count from when they joined it."""
+    own = AuditEvent.objects.filter(patient=patient)
+    added = own.filter(action="patient.create").values_list("at", flat=True).first()
+    everyone = AuditEvent.objects.filter(
+        clinic=patient.clinic_id, action="export", patient=None, at__gte=added or EPOCH
+    )
+    return page([*(own.filter(action=name) for name in SEEING), everyone], cursor, size)
+
+
+def staff(clinic: Clinic) -> QuerySet[User]:
+    """With those who have left."""
+    joined = AuditEvent.objects.filter(clinic=clinic, action="staff.join").values("actor")
+    changes = AuditEvent.objects.filter(clinic=clinic, action="staff.role")
+    known = Q(pk__in=joined) | Q(pk__in=list(changes.values_list("detail__user", flat=True)))
+    members = Q(pk__in=clinic.memberships.values("user"))
+    return User.objects.filter(known | members).order_by("name", "email")

@@ -1,0 +1,41 @@
+"""Keeps track of whom the stored models learnt from, so that a withdrawal reaches them."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from diary.models import Clinic, TrainingSet
+
+Person = tuple[int | None, str]  # A patient's id and reference. Imported rows have only the second.
+
+
+def lock(clinic: Clinic) -> None:
+    """Makes changes to a clinic's models take turns. Take it before any patient's lock."""
+    Clinic.objects.select_for_update(no_key=True).get(pk=clinic.pk)
+
+
+@transaction.atomic
+def begin(clinic: Clinic) -> TrainingSet:
+    """Call it before reading, so that a withdrawal either shows in the data or deletes this."""
+    lock(clinic)
+    return clinic.training_sets.create()
+
+
+def fill(source: TrainingSet, people: Iterable[Person]) -> None:
+    keys = {key for person in people for key in _keys(person)}
+    TrainingSet.objects.filter(pk=source.pk).update(people=sorted(keys))
+
+
+@transaction.atomic
+def remove(clinic: Clinic, person: Person) -> int:
+    """Deletes every model version that holds this person, pinned or not. Returns how many."""
+    lock(clinic)
+    keys, sets = _keys(person), clinic.training_sets.values_list("pk", "people").iterator()
+    holding = [pk for pk, people in sets if people is None or not keys.isdisjoint(people)]
+    _, deleted = clinic.training_sets.filter(pk__in=holding).delete()
+    return deleted.get("clinic.ModelVersion", 0)
+
+
+def _keys(person: Person) -> set[str]:
+    pk, reference = person
+    return {key for key in (pk and f"id {pk}", reference and f"ref {reference.lower()}") if key}
