@@ -1,0 +1,26 @@
+from uuid import uuid4
+
+import pytest
+
+from diary.services import clinics
+from tests.helpers import hit6, log_days
+
+START = "2026-06-01T09:00:00+02:00"
+
+
+@pytest.fixture
+def entries(patient, api):
+    """Gives the patient one entry of each kind. Their ids, by collection."""
+    clinics.change_settings(patient.clinic, None, shows_forecast=True)
+    log_days(patient, "ynnyn")
+    bodies = {
+        "attacks": {"id": (attack := str(uuid4())), "start": START},
+        "pain-readings": {"attack": attack, "at": START, "intensity": 3},
+        "doses": {"at": START, "drug": "Zomig"},
+        "check-ins": {"date": "2026-05-01", "headache": True},
+        "courses": {"date": "2026-01-01", "drug": "Topiramate"},
+        "questionnaires": hit6("2026-06-01", [6] * 6),
+        "intakes": {"date": "2026-06-01", "answers": {"person": {}, "headaches": [{}]}},
+        "red-flags": {"at": START, "sign": "fever"},
+    }
+    return {collection: api.add(collection, **body)["id"] for collection, body in bodies.items()}
