@@ -26,7 +26,7 @@ if public.scheme == "https":
     ALLAUTH_TRUSTED_PROXY_COUNT = environment.number("CEPHALOG_PROXIES", default=1)
 elif public.hostname in environment.LOOPBACK:
     # These four ask for TLS, which has nothing to protect while no request leaves the machine.
-    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W011", "security.W016"]
 elif environment.choice("CEPHALOG_ALLOW_HTTP", "no", "yes") == "no":
     sys.exit(
         "CEPHALOG_URL must start with https://, or passwords and diaries would cross the network "

@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.views import APIView
 
 from diary import access
+from diary.api.json import type_problems
 from diary.models import Patient
 from diary.serializers.fields import checked
 from diary.services import audit
@@ -36,4 +37,6 @@ class Period(serializers.Serializer):
 
 def validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
     serializer.is_valid(raise_exception=True)
+    if problems := type_problems(serializer, serializer.initial_data):
+        raise serializers.ValidationError(problems)
     return dict(serializer.validated_data)

@@ -4,6 +4,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
 from django.urls import URLPattern, include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from diary.api import account, patients
@@ -42,6 +43,8 @@ def not_found(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"detail": "No such endpoint. /api/docs lists them."}, status=404)
 
 
+docs = require_safe(SpectacularSwaggerSplitView.as_view())  # It cannot render any other reply.
+
 one_patient = [
     path("sync", SyncView.as_view()),
     *(url for names in COLLECTIONS.items() for url in entry_urls(*names)),
@@ -59,7 +62,7 @@ urlpatterns = [
     path("v1/patients", patients.PatientsView.as_view()),
     path("v1/patients/<int:patient_id>/", include(one_patient)),
     path("v1/openapi.json", SpectacularJSONAPIView.as_view(), name="schema"),
-    path("docs", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
-    path("docs/", SpectacularSwaggerSplitView.as_view()),
+    path("docs", docs, name="api-docs"),
+    path("docs/", docs),
     re_path("", not_found),
 ]

@@ -14,8 +14,8 @@ reset = views.PasswordResetView.as_view(extra_context={"sends_email": settings.S
 
 urlpatterns = [
     path("", devices.account, name="account"),
-    path("sessions/<int:pk>/end", devices.end_session, name="end-session"),
-    path("tokens/<int:pk>/end", devices.end_token, name="end-token"),
+    path("sessions/<int:session_id>/end", devices.end_session, name="end-session"),
+    path("tokens/<int:api_token_id>/end", devices.end_token, name="end-token"),
     path("tokens/new", devices.new_token, name="new-token"),
     path("time-left", devices.time_left, name="time-left"),
     path("login/", login, name="account_login"),

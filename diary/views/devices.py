@@ -32,15 +32,15 @@ def account(request: Any) -> HttpResponse:
 
 
 @require_POST
-def end_session(request: Any, pk: int) -> HttpResponse:
+def end_session(request: Any, session_id: int) -> HttpResponse:
     others = request.user.sessions.exclude(digest=credentials.digest(request.session.session_key))
-    devices.revoke(get_object_or_404(others, pk=pk))
+    devices.revoke(get_object_or_404(others, pk=session_id))
     return redirect("account")
 
 
 @require_POST
-def end_token(request: Any, pk: int) -> HttpResponse:
-    devices.revoke(get_object_or_404(request.user.tokens, pk=pk))
+def end_token(request: Any, api_token_id: int) -> HttpResponse:
+    devices.revoke(get_object_or_404(request.user.tokens, pk=api_token_id))
     return redirect("account")
 
 

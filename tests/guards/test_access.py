@@ -1,75 +1,209 @@
-"""Walks every URL that names a patient or a clinic, so that a new one is covered by default."""
+"""Tries every route with every method as every kind of person. A new route needs a line in ROUTES."""
 
 import re
+from copy import deepcopy
 
 import pytest
+from django.db import connection, transaction
+from django.test import Client
 from django.urls import get_resolver
-from rest_framework.test import APIClient
+from django.utils import timezone
 
-from diary.models import AuditEvent
-from tests.helpers import make_clinic, make_patient, make_staff, signed_in
+from clinic.models import FhirToken
+from clinic.services import fhir_tokens
+from diary.models import Import
+from diary.services import accounts, devices
+from tests.helpers import inject, make_clinic, make_patient, make_staff, signed_in
 
-METHODS = ("get", "post", "put", "patch", "delete")
+NOBODY, PATIENT, ADMINISTRATOR = set(), {"patient"}, {"administrator"}
+STAFF = {"nurse", "clinician", "administrator"}
+ANY_STAFF, ANY_PATIENT = STAFF | {"another clinic's staff"}, {"patient", "another patient"}
+SIGNED_IN = ANY_STAFF | ANY_PATIENT
+EVERYONE = SIGNED_IN | {"anonymous"}
+
+ENTRIES = "attacks pain-readings doses check-ins courses questionnaires intakes red-flags"
+CHART = "/clinic/<slug>/patients/<patient_id>/"
+RESET = r"^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$"
+
+# Who gets in, a prefix, and the routes under it. "." is the prefix itself.
+ROUTES = [
+    (SIGNED_IN, "/", ". home"),
+    (EVERYONE, "/", "join/<secret> fhir/metadata"),
+    (EVERYONE, "/diary/", ". service-worker.js manifest.json translations.js"),
+    (ANY_PATIENT, "/diary/", "data"),
+    (PATIENT, "/diary/", "imports/<import_id>"),
+    (EVERYONE, "/accounts/", "login/ login/code logout/ inactive/ time-left oidc/ oidc/callback"),
+    (
+        EVERYONE,
+        "/accounts/",
+        f"password/reset/ password/reset/done/ password/reset/key/done/ {RESET}",
+    ),
+    (SIGNED_IN, "/accounts/", ". password/change/ password/set/"),
+    (ANY_STAFF, "/accounts/", "authenticator tokens/new"),
+    (PATIENT, "/accounts/", "sessions/<session_id>/end tokens/<api_token_id>/end"),
+    (EVERYONE, "/api/", ". docs docs/ v1/openapi.json v1/token"),
+    (SIGNED_IN, "/api/v1/", "me patients"),
+    (
+        PATIENT | STAFF,
+        "/api/v1/patients/<patient_id>/",
+        f"{ENTRIES} {ENTRIES.replace(' ', '/<id> ')}/<id>",
+    ),
+    (
+        PATIENT | STAFF,
+        "/api/v1/patients/<patient_id>/",
+        "sync days summary forecast setup summary.pdf",
+    ),
+    (PATIENT | STAFF, "/api/v1/patients/<patient_id>/record.", "csv xlsx json fhir"),
+    (PATIENT, "/api/v1/patients/<patient_id>/", "preferences push-subscription"),
+    (STAFF, "/api/v1/patients/<patient_id>/", "review"),
+    # Only a FHIR token opens these, and no person's session does.
+    (NOBODY, "/fhir/", ". <kind> <kind>/<resource_id> Patient/<resource_id>/$everything <rest>"),
+    (ANY_STAFF, "/clinic/", "."),
+    (STAFF, "/clinic/<slug>/", ". patients/ patients/new outcomes cases data imports/<import_id>"),
+    (STAFF, "/clinic/<slug>/", "models models/<family> models/<family>/stamp"),
+    (ADMINISTRATOR, "/clinic/<slug>/", "export settings settings/wording/<key>"),
+    (ADMINISTRATOR, "/clinic/<slug>/settings/", "fhir fhir/<token_id>"),
+    (ADMINISTRATOR, "/clinic/<slug>/", "staff staff/<member_id> staff/<member_id>/second-factor"),
+    (ADMINISTRATOR, "/clinic/<slug>/", "staff/invitations/<invitation_id>"),
+    (STAFF, CHART, ". stamp attacks edit invite sign-out discharge alerts/<alert_id> data"),
+    (STAFF, CHART, "diagnosis diagnosis/stamp diagnosis.pdf intake hand-over letter.pdf"),
+    (STAFF, CHART, "treatments record baseline injections/new injections/<injection_id>"),
+    (STAFF, CHART, "preventives/new preventives/<course_id> paper paper/<key>"),
+]
+ALLOWED = {
+    prefix + ("" if name == "." else name): people
+    for people, prefix, names in ROUTES
+    for name in names.split()
+}
 
 
-def routes(patterns, prefix=""):
+def routes(patterns, prefix="/"):
     for entry in patterns:
-        if hasattr(entry, "url_patterns"):
-            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
-        else:
-            yield "/" + prefix + str(entry.pattern)
+        route = prefix + re.sub(r"<\w+:", "<", str(entry.pattern))
+        yield from routes(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
 
 
-def urls(patient, slug, containing):
+@pytest.fixture
+def people(clinic, patient):
+    users = {role: make_staff(clinic, role) for role in STAFF} | {
+        "patient": patient.user,
+        "another patient": make_patient(clinic, "p2").user,
+        "another clinic's staff": make_staff(make_clinic("south"), "administrator"),
+    }
+    return {"anonymous": Client()} | {who: signed_in(user) for who, user in users.items()}
+
+
+@pytest.fixture
+def address(clinic, patient, people, entries):
+    """Fills a route with things that exist, so that a 404 is a refusal and not a miss."""
+    administrator = clinic.memberships.get(role="administrator")
+    inject(people["clinician"], patient, "2026-05-20")
+    fhir_tokens.issue(administrator, "EHR", ["Patient"], 1, None)
+    alert = patient.alerts.create(reason=5, detail="", raised_on=timezone.now())
+    source = {"patient": patient, "by_patient": True, "state": Import.State.DONE, "name": "a.csv"}
     values = {
+        "secret": accounts.invite_staff(clinic, "new@example.org", "nurse"),
+        "slug": clinic.slug,
         "patient_id": patient.pk,
-        "slug": slug,
         "key": "hit6",
         "family": "recurrence",
-        "course_id": patient.uid,
+        "kind": "Patient",
+        "resource_id": patient.uid,
+        "rest": "a/b/c",
+        "alert_id": alert.pk,
+        "course_id": entries["courses"],
+        "injection_id": patient.injections.get().pk,
+        "import_id": clinic.imports.create(**source).pk,
+        "member_id": clinic.memberships.get(role="nurse").pk,
+        "invitation_id": clinic.invitation_set.get().pk,
+        "token_id": FhirToken.objects.get().pk,
+        "session_id": patient.user.sessions.earliest("pk").pk,
+        "api_token_id": devices.issue_token(patient.user)[1].pk,
     }
-    found = [route for route in routes(get_resolver().url_patterns) if re.search(containing, route)]
-    assert len(found) > 3
-    return [
-        re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 1)), route) for route in found
-    ]
+
+    def fill(route, **instead):
+        known = values | {"id": entries.get(route.split("/")[-2])} | instead
+        route = route.replace(RESET, "password/reset/key/1-used/")
+        return re.sub(r"<(\w+)>", lambda name: str(known[name[1]]), route)
+
+    return fill
 
 
-def statuses(client, paths):
-    return {getattr(client, method)(path).status_code for path in paths for method in METHODS}
+def attempt(client, method, path):
+    """Gives the reply, whether it is a refusal, and whether anything was written. Then undoes it."""
+    cookies, verbs = deepcopy(client.cookies), set()
 
+    def note(execute, statement, *more):
+        verbs.add(statement.split()[0])
+        return execute(statement, *more)
 
-@pytest.mark.parametrize("who", ["another patient", "another clinic"])
-def test_outsiders_get_404_and_leave_no_trace(clinic, patient, who):
-    user = (
-        make_patient(clinic, "p2").user
-        if who == "another patient"
-        else make_staff(make_clinic("south"), "administrator")
+    with transaction.atomic(), connection.execute_wrapper(note):
+        reply = client.generic(method, path)
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    to_sign_in = reply.get("Location", "").startswith("/accounts/login/?next=")
+    return (
+        reply,
+        to_sign_in or reply.status_code in (401, 403, 404),
+        bool(verbs & {"INSERT", "UPDATE", "DELETE"}),
     )
-    events = AuditEvent.objects.count()
-    assert statuses(signed_in(user), urls(patient, "north", "patient_id|:slug>")) == {404}
-    assert AuditEvent.objects.count() == events
 
 
-def test_another_clinics_patient_is_not_reachable_through_ones_own(patient):
-    client = signed_in(make_staff(make_clinic("south"), "administrator"))
-    for path in urls(patient, "south", ":slug>.*patient_id"):
-        assert client.post(path).status_code == 404
-    assert client.get("/api/v1/patients").json() == []
+def test_every_route_is_listed():
+    assert set(routes(get_resolver().url_patterns)) == set(ALLOWED)
 
 
-def test_a_patient_cannot_open_the_dashboard(patient):
-    assert statuses(signed_in(patient.user), urls(patient, "north", ":slug>")) == {404}
+@pytest.mark.parametrize(
+    "methods", ["GET POST", pytest.param("PUT PATCH DELETE HEAD OPTIONS", marks=pytest.mark.slow)]
+)
+def test_each_route_admits_only_its_people(people, address, methods):
+    wrong = []
+    for route in routes(get_resolver().url_patterns):
+        allowed, path = ALLOWED[route], address(route)
+        for who, client in people.items():
+            tried = {method: attempt(client, method, path) for method in methods.split()}
+            statuses = {reply.status_code for reply, _, _ in tried.values()}
+            if who in allowed:
+                is_right = allowed == EVERYONE or not all(
+                    refused for _, refused, _ in tried.values()
+                )
+            else:
+                is_right = all(
+                    (refused or reply.status_code == 405) and not wrote
+                    for reply, refused, wrote in tried.values()
+                )
+                # An outsider must not learn that the clinic or the patient exists.
+                if who.startswith("another") and re.search("<slug>|<patient_id>", route):
+                    is_right &= statuses == {404}
+            if not is_right or max(statuses) >= 500:
+                wrong.append((route, who, statuses))
+            wrong += [
+                (route, who, fault) for reply, _, _ in tried.values() for fault in leaks(reply)
+            ]
+    assert wrong == []
 
 
-def test_visitors_must_sign_in(patient):
-    assert statuses(APIClient(), urls(patient, "north", "api.*patient")) == {401}
-    assert statuses(APIClient(), urls(patient, "north", ":slug>")) == {302}
+def leaks(reply):
+    """What no reply may do, whoever asks."""
+    if "no-store" not in reply["Cache-Control"]:
+        yield "may be cached"
+    if reply.get("Content-Type", "").startswith("text/html"):
+        policy = reply["Content-Security-Policy"]
+        if "default-src 'self';" not in policy + ";" or "script-src" in policy:
+            yield "has a loose policy"
+        if re.search(
+            r"<script(?![^>]*(\ssrc=|application/json))|<[^>]*\son\w+=|javascript:", reply.text
+        ):
+            yield "has an inline script"
+        if re.search(r"""(\ssrc=|\saction=|<link[^>]*href=)["']?(https?:)?//""", reply.text):
+            yield "calls a third party"
 
 
-def test_staff_cannot_consent_for_a_patient(patient, staff):
-    path = f"/api/v1/patients/{patient.pk}/preferences"
-    assert staff.patch(path, {"allows_training": True}, format="json").status_code == 404
+def test_another_clinics_things_are_not_reachable_through_ones_own(people, address):
+    outsider = people["another clinic's staff"]
+    for route in filter(re.compile("<slug>.*_id>").search, ALLOWED):
+        assert outsider.post(address(route, slug="south")).status_code == 404, route
+    assert outsider.get("/api/v1/patients").json() == []
 
 
 def test_the_demos_sign_in_exists_only_in_the_demo(db, client):

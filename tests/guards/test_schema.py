@@ -35,6 +35,7 @@ def schema(db):
 def test_no_server_error_and_no_mismatch(schema, patient, entries, who, examples):
     user = patient.user if who == "patient" else make_staff(patient.clinic)
     headers = {"Authorization": f"Bearer {devices.issue_token(user)[0]}"}
+    headers["Accept-Encoding"] = "identity"  # Its in-process client does not unzip.
     statuses, failures = set(), []
 
     def send(case):
@@ -45,9 +46,15 @@ def test_no_server_error_and_no_mismatch(schema, patient, entries, who, examples
         # The ids are real, or nearly every reply would be a 404.
         known = {"patient_id": patient.pk, "id": entries.get(case.path.split("/")[-2])}
         if case.path_parameters:
-            if any(str(part.mode.value) == "negative" for where, part in case.meta.components.items() if where.value == "path"):
+            if any(
+                str(part.mode.value) == "negative"
+                for where, part in case.meta.components.items()
+                if where.value == "path"
+            ):
                 known = {}
-            case.path_parameters |= {name: known[name] for name in case.path_parameters.keys() & known}
+            case.path_parameters |= {
+                name: known[name] for name in case.path_parameters.keys() & known
+            }
         with transaction.atomic():
             reply = case.call(headers=headers)
             transaction.set_rollback(True)
@@ -60,6 +67,10 @@ def test_no_server_error_and_no_mismatch(schema, patient, entries, who, examples
             try:
                 settings(max_examples=examples, phases=[Phase.generate])(given(strategy)(send))()
             except BaseException as e:
-                failures.append(f"{result.ok().label} {mode} {type(e)} {getattr(e,'message',e)}"[:900])
-    assert not failures, "\n=======\n".join(failures)
+                failures.append(
+                    f"{result.ok().label} {mode} {type(e)} {getattr(e, 'message', e)}"[:1200]
+                    .replace("\n", " ")
+                    .replace("  ", "")
+                )
+    assert not failures, "\n".join(failures)
     assert {200, 201, 204, 400, 404} <= statuses
