@@ -9,6 +9,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["diary.api.json.Parser"],
     "DEFAULT_RENDERER_CLASSES": ["diary.api.json.Renderer"],
     "DEFAULT_SCHEMA_CLASS": "diary.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,  # The schema says it better than OPTIONS would.
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {

@@ -1,5 +1,7 @@
 """Tokens, and the settings that only the patient may change."""
 
+import re
+from datetime import time
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -23,6 +25,7 @@ from diary.serializers import fields
 from diary.services import devices, push, reminders, second_factor
 
 LOCK_SECONDS = 300
+CLOCK_TIME = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$"
 
 
 class Credentials(fields.Strict):
@@ -36,8 +39,18 @@ class Credentials(fields.Strict):
     )
 
 
+@extend_schema_field({"type": "string", "pattern": CLOCK_TIME, "examples": ["20:00"]})
+class ClockTime(serializers.TimeField):
+    """Has no offset, unlike OpenAPI's `time`. DRF would drop one without a word."""
+
+    def to_internal_value(self, value: Any) -> time:
+        if not (isinstance(value, str) and re.match(CLOCK_TIME, value)):
+            self.fail("invalid", format="hh:mm[:ss]")
+        return super().to_internal_value(value)
+
+
 class Preferences(fields.Strict):
-    reminder_time = serializers.TimeField(allow_null=True, help_text="Local. Null turns it off.")
+    reminder_time = ClockTime(allow_null=True, help_text="Local. Null turns it off.")
     reminds_by_email = serializers.BooleanField()
     allows_training = serializers.BooleanField(help_text="Consent to train the clinic's models.")
     email_available = serializers.BooleanField(read_only=True)

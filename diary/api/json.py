@@ -1,6 +1,7 @@
 from typing import Any
 
 import orjson
+from django.http import QueryDict
 from rest_framework import exceptions, parsers, renderers, serializers
 
 JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
@@ -12,6 +13,8 @@ JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
 
 def type_problems(field: Any, value: Any) -> Any:
     """DRF would read 1 as true, "5" as 5 and 5 as "5". The schema allows none of them."""
+    if isinstance(value, QueryDict):  # All text, but an empty filter would match everything.
+        return {name: ["Give a value."] for name in field.fields if value.get(name) == ""}
     parts: dict[Any, Any] = {}
     if isinstance(field, serializers.Serializer) and type(value) is dict:
         parts = {name: field.fields[name] for name in value if name in field.fields}

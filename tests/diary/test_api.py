@@ -189,3 +189,15 @@ def test_replies_match_the_openapi_schema(api, patient, clinic):
         reply = api.client.get(path.format(patient_id=patient.pk)).json()
         assert reply
         jsonschema.validate(reply, shape["schema"] | {"components": schema["components"]})
+
+
+def test_a_value_of_the_wrong_type_is_not_reinterpreted(api):
+    for method, path, body, field in [
+        ("post", "attacks", {"start": START, "nausea": 1}, "nausea"),
+        ("post", "attacks", {"start": START, "intensity": "5"}, "intensity"),
+        ("post", "doses", {"at": START, "drug": 5}, "drug"),
+        ("patch", "preferences", {"reminder_time": "20:00+02:00"}, "reminder_time"),
+        ("get", "days?first=", None, "first"),
+    ]:
+        reply = api.send(method, path, body)
+        assert (reply.status_code, list(reply.json())) == (400, [field])

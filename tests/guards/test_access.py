@@ -206,5 +206,12 @@ def test_another_clinics_things_are_not_reachable_through_ones_own(people, addre
     assert outsider.get("/api/v1/patients").json() == []
 
 
+def test_an_absurd_id_is_not_found(people, address):
+    for route, allowed in ALLOWED.items():
+        for name in re.findall(r"<(\w+_id)>", route) if allowed else ():
+            reply = people[min(allowed)].post(address(route, **{name: 10**30}))
+            assert reply.status_code == 404, route
+
+
 def test_the_demos_sign_in_exists_only_in_the_demo(db, client):
     assert client.post("/demo/clinician").status_code == 404
