@@ -6,9 +6,8 @@ from rest_framework import serializers
 from rest_framework.views import APIView
 
 from diary import access
-from diary.api.json import type_problems
 from diary.models import Patient
-from diary.serializers.fields import checked
+from diary.serializers.fields import check_types, checked
 from diary.services import audit
 
 
@@ -26,6 +25,7 @@ class PatientView(APIView):
             audit.log("record.read", self.patient, request.user, path=request.path)
 
     def period(self) -> tuple[date, date]:
+        check_types(Period, self.request.query_params)
         bounds = checked(Period, self.request.query_params)
         return bounds.get("first", date.min), bounds.get("last", date.max)
 
@@ -37,6 +37,5 @@ class Period(serializers.Serializer):
 
 def validated(serializer: serializers.BaseSerializer) -> dict[str, Any]:
     serializer.is_valid(raise_exception=True)
-    if problems := type_problems(serializer, serializer.initial_data):
-        raise serializers.ValidationError(problems)
+    check_types(type(serializer), serializer.initial_data)
     return dict(serializer.validated_data)

@@ -12,7 +12,7 @@ from diary.api.base import PatientView, Period
 from diary.models import CheckIn, Entry
 from diary.selectors import record as read
 from diary.serializers.entries import EntrySerializer
-from diary.serializers.fields import checked
+from diary.serializers.fields import check_types, checked
 from diary.services import record
 
 
@@ -68,6 +68,7 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
         return Response(status=204)
 
     def _validated(self, data: Any, **context: Any) -> dict[str, Any]:
+        check_types(self.serializer_class, self.request.data)
         return checked(self.serializer_class, data, patient=self.patient, **context)
 
     def _locked(self, key: str) -> Entry | None:

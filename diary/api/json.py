@@ -1,30 +1,7 @@
 from typing import Any
 
 import orjson
-from django.http import QueryDict
-from rest_framework import exceptions, parsers, renderers, serializers
-
-JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
-    (serializers.BooleanField, (bool,), "Send true or false."),
-    ((serializers.IntegerField, serializers.FloatField), (int, float), "Send a number."),
-    ((serializers.CharField, serializers.UUIDField), (str,), "Send text."),
-]
-
-
-def type_problems(field: Any, value: Any) -> Any:
-    """DRF would read 1 as true, "5" as 5 and 5 as "5". The schema allows none of them."""
-    if isinstance(value, QueryDict):  # All text, but an empty filter would match everything.
-        return {name: ["Give a value."] for name in field.fields if value.get(name) == ""}
-    parts: dict[Any, Any] = {}
-    if isinstance(field, serializers.Serializer) and type(value) is dict:
-        parts = {name: field.fields[name] for name in value if name in field.fields}
-    elif isinstance(field, serializers.DictField) and type(value) is dict:
-        parts = dict.fromkeys(value, field.child)
-    elif type(value) in (bool, int, float, str) and not field.read_only:
-        for kind, types, problem in JSON_TYPES:
-            if isinstance(field, kind) and type(value) not in types:
-                return [problem]
-    return {key: found for key, part in parts.items() if (found := type_problems(part, value[key]))}
+from rest_framework import exceptions, parsers, renderers
 
 
 class Parser(parsers.BaseParser):

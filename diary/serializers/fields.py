@@ -7,11 +7,18 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from diary.rules.limits import CLOCK_TOLERANCE, date_problem
+
+JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
+    (serializers.BooleanField, (bool,), "Send true or false."),
+    ((serializers.IntegerField, serializers.FloatField), (int, float), "Send a number."),
+    ((serializers.CharField, serializers.UUIDField), (str,), "Send text."),
+]
 
 
 def checked(
@@ -21,6 +28,29 @@ def checked(
     serializer = _kept(serializer_class, threading.get_ident())
     serializer._context = context
     return dict(serializer.run_validation(data))
+
+
+def check_types(serializer_class: type[Any], data: Any) -> None:
+    if problems := _type_problems(_kept(serializer_class, threading.get_ident()), data):
+        raise serializers.ValidationError(problems)
+
+
+def _type_problems(field: Any, value: Any) -> Any:
+    """DRF would read 1 as true, "5" as 5 and 5 as "5". The schema allows none of them."""
+    if isinstance(value, QueryDict):  # All text, but an empty filter would match everything.
+        return {name: ["Give a value."] for name in field.fields if value.get(name) == ""}
+    parts: dict[Any, Any] = {}
+    if isinstance(field, serializers.Serializer) and type(value) is dict:
+        parts = {name: field.fields[name] for name in value if name in field.fields}
+    elif isinstance(field, serializers.DictField) and type(value) is dict:
+        parts = dict.fromkeys(value, field.child)
+    elif type(value) in (bool, int, float, str) and not field.read_only:
+        for kind, types, problem in JSON_TYPES:
+            if isinstance(field, kind) and type(value) not in types:
+                return [problem]
+    return {
+        key: found for key, part in parts.items() if (found := _type_problems(part, value[key]))
+    }
 
 
 @lru_cache(maxsize=256)

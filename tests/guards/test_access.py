@@ -98,6 +98,8 @@ def address(clinic, patient, people, entries):
     """Fills a route with things that exist, so that a 404 is a refusal and not a miss."""
     administrator = clinic.memberships.get(role="administrator")
     inject(people["clinician"], patient, "2026-05-20")
+    confirmation = {"headache": 1, "h1-code": "1.1"}
+    people["clinician"].post(f"/clinic/north/patients/{patient.pk}/diagnosis", confirmation)
     fhir_tokens.issue(administrator, "EHR", ["Patient"], 1, None)
     alert = patient.alerts.create(reason=5, detail="", raised_on=timezone.now())
     source = {"patient": patient, "by_patient": True, "state": Import.State.DONE, "name": "a.csv"}
@@ -180,7 +182,7 @@ def test_each_route_admits_only_its_people(people, address, methods):
             wrong += [
                 (route, who, fault) for reply, _, _ in tried.values() for fault in leaks(reply)
             ]
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def leaks(reply):
