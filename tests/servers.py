@@ -40,10 +40,14 @@ def eventually(check, seconds=60, pause=0.2):
 
 
 @contextmanager
-def running(command, env, cwd=ROOT):
+def running(command, env, cwd=ROOT, port=None):
     """Yields the URL that the command printed."""
     with subprocess.Popen(
-        [*command, "--port", str(free_port())], env=env, cwd=cwd, stdout=subprocess.PIPE, text=True
+        [*command, "--port", str(port or free_port())],
+        env=env,
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        text=True,
     ) as process:
         try:
             yield next(line for line in process.stdout if "Open " in line).split()[-1].rstrip("/")

@@ -82,6 +82,7 @@ async function exchange(mayCorrectClock = true) {
     await correctClock(Date.parse((await error.json()).server_time));
     return exchange(false);
   }
+  if (reply.reset) await resendBeneathEdits(reply.cursor);
   const edits = [
     ...(reply.reset ? [...entries.values()].map(resend) : []),
     ...(reply.replace ? [...entries.keys()].map((key) => [key, (entry) => entry?.pending && entry]) : []), // An import was undone.
@@ -126,4 +127,12 @@ const messages = (errors) => (typeof errors === "string" ? errors : [...new Set(
 function resend({ kind, data }) {
   const everything = { base: 0, version: data.version, stamped: {}, changed: Object.keys(data) };
   return [keyOf(kind, data.id), (entry) => (entry.pending ? entry : { ...entry, pending: everything })];
+}
+
+/** An entry with an edit in the outbox sends only that edit, so its other fields go back apart. */
+async function resendBeneathEdits(cursor) {
+  for (const { kind, data, pending: edit } of pending().filter((entry) => entry.data.version)) {
+    const changed = Object.keys(data).filter((name) => !edit.changed.includes(name));
+    await api("sync", "POST", { cursor, changes: [{ kind, data, changed, version: data.version }] });
+  }
 }
