@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from diary.importers import cells, diaries, medicines
@@ -56,16 +57,30 @@ class AnswersForm(forms.Form):
         for name, field in self._questions().items():
             if name == preview.get("question") or name in source.answers:
                 self.fields[name] = field
-        if preview.get("lists_attacks"):
+        if between := preview.get("between"):
+            span = {
+                end: date_format(date.fromisoformat(between[end]), "j M Y")
+                for end in ("first", "last")
+            }
             self.initial["headache_free_between"] = str(
                 source.answers.get("headache_free_between", False)
             )
             self.fields["headache_free_between"] = forms.TypedChoiceField(
-                label=_("Were the days between these attacks free of headache?"),
+                label=_(
+                    "From %(first)s to %(last)s, were the days between these attacks free of headache?"
+                )
+                % span,
                 help_text=_(
                     "If not sure, the attacks are counted, but give no monthly rate or forecast."
                 ),
-                choices=[("False", _("Not sure")), ("True", _("Yes, every attack was logged"))],
+                choices=[
+                    ("False", _("Not sure")),
+                    (
+                        "True",
+                        _("Yes, every attack was logged. Add %(days)s headache-free days.")
+                        % between,
+                    ),
+                ],
                 coerce=lambda answer: answer == "True",
                 widget=forms.RadioSelect,
             )
@@ -74,9 +89,11 @@ class AnswersForm(forms.Form):
                 label=_("Skip the rows that cannot be read"), required=False
             )
         self.asked = [self[name] for name in self.fields]
-        self.columns = [self._column(n, **column) for n, column in enumerate(preview["columns"])]
-        self.drugs = [self._drug(n, name) for n, name in enumerate(preview["drugs"])]
-        if preview["zones"]:
+        self.columns = [
+            self._column(n, **column) for n, column in enumerate(preview.get("columns", ()))
+        ]
+        self.drugs = [self._drug(n, name) for n, name in enumerate(preview.get("drugs", ()))]
+        if preview.get("zones"):
             own = [] if "timezone" in source.answers else [("", ", ".join(preview["zones"][:3]))]
             self.fields["timezone"] = forms.ChoiceField(
                 label=_("The time zone of the file’s times"),
@@ -129,8 +146,12 @@ class AnswersForm(forms.Form):
                 input_formats=["%Y-%m-%d"],
             ),
             "date_order": forms.ChoiceField(
-                label=_("In this file, 03/04 means"),
-                choices=[("day-first", _("3 April")), ("month-first", _("March 4"))],
+                label=_("In this file, 03/04/05 would mean"),
+                choices=[
+                    ("day-first", _("3 April 2005")),
+                    ("month-first", _("4 March 2005")),
+                    ("year-first", _("5 April 2003")),
+                ],
                 widget=forms.RadioSelect,
             ),
         }
@@ -167,7 +188,11 @@ def act(source: Import, posted: Any, actor: Any, clinical: Any = None) -> Answer
     if posted and "discard" in posted:
         uploads.discard(source)
     elif posted and "undo" in posted and source.state == Import.State.DONE:
-        imports.undo(source, actor, clinical)
+        try:
+            imports.undo(source, actor, clinical)
+        except forms.ValidationError as error:
+            source.preview = {"problem": error.messages[0]}
+            return AnswersForm(None, source)
     elif source.state == Import.State.PREVIEW:
         form = AnswersForm(posted, source)
         if not form.is_valid():

@@ -24,11 +24,11 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
 
     def timed(name: str, *actions: Callable[[], object], repeats: int = 100) -> Result:
         ours, *stock = samples(*actions, repeats=repeats)
-        return result.of(name, ours, web.web_mb(), *stock)
+        return result.of(name, ours, web.web_mb(), stock[0] if stock else (0,))
 
-    def stock_post() -> None:
+    def stock_post() -> bytes:
         day = {"date": next(days), "headache": True, "checked_in": True, "late": False}
-        call("/stock/days", day | {"patient": other.pk, "drug_classes": []})
+        return call("/stock/days", day | {"patient": other.pk, "drug_classes": []})
 
     def sync(entries: int) -> None:
         nonlocal cursor

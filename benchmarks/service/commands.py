@@ -62,7 +62,7 @@ def run(clinic: Clinic) -> Iterator[Result]:
     yield timed("`erase_patient`", "erase_patient", reference, *here, "--confirm", reference)
 
 
-def _empty_database(folder: str) -> dict[str, str]:
+def _empty_database(folder: str) -> dict[str, Any]:
     if "DATABASE_URL" not in os.environ:
         return {"CEPHALOG_DATA_DIR": f"{folder}/empty"}
     sql.execute("CREATE DATABASE empty")

@@ -38,7 +38,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         {name: root + path for name, path in LISTS.items()} | {"Chart": chart}
     ).items():
         samples(partial(staff, path), repeats=4)
-        yield result.of(name, *samples(partial(staff, path), repeats=60), web.web_mb())
+        yield result.of(name, samples(partial(staff, path), repeats=60)[0], web.web_mb())
 
     token = fhir_tokens.issue(clinic.memberships.get(user=user), "bench", FHIR_TYPES, 1, None)
     callers = (
@@ -64,7 +64,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         if call := next((call for call in callers if call.send(path)[0] == 200), None):
             name = "GET /" + re.sub(r"<\w+:\w+>", "…", route)
             yield result.of(
-                name, *samples(partial(call, path), repeats=20, patience=0.7), web.web_mb()
+                name, samples(partial(call, path), repeats=20, patience=0.7)[0], web.web_mb()
             )
         else:
             untimed.append(route)
@@ -82,7 +82,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         ),
     }
     for name, write in writes.items():
-        yield result.of(name, *samples(write, repeats=20), web.web_mb())
+        yield result.of(name, samples(write, repeats=20)[0], web.web_mb())
 
 
 def _routes(patterns: Any, prefix: str = "") -> Iterator[str]:

@@ -11,7 +11,6 @@ from clinic import fhir
 from clinic.exports import record, tables
 from clinic.exports.formats import FORMATS
 from clinic.exports.research import pseudonymised
-from diary import access
 from diary.models import Clinic, Patient
 from diary.services import audit
 
@@ -30,7 +29,7 @@ def stream(
     if isinstance(subject, Patient):
         patients = patients.filter(pk=subject.pk)
     if kind == "fhir":
-        with_risk = not isinstance(subject, Patient) or access.sees_forecast(actor, subject)
+        with_risk = not is_own or clinic.shows_forecast
         return fhir.bundle(patients, with_risk=with_risk)
     if research:
         patients = patients.exclude(allows_training=False)

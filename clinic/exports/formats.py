@@ -1,7 +1,6 @@
 """A table as bytes, a piece at a time."""
 
 import csv
-import io
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
@@ -43,12 +42,19 @@ def _pieces(rows: Iterable[Any], size: int = ROWS_A_PIECE) -> Iterator[list[Any]
         yield piece
 
 
+class _Lines(list[str]):
+    """The writer quotes a CR in a cell only while it ends lines in CR LF, so that is undone here."""
+
+    def write(self, line: str) -> None:
+        self.append(f"{line[:-2]}\n")
+
+
 def _csv(table: Table, kind: str) -> Iterator[bytes]:
     yield f"{','.join(table.columns)}\n".encode()
     for piece in _pieces(table.rows):
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(map(_cells, piece))
-        yield text.getvalue().encode()
+        lines = _Lines()
+        csv.writer(lines).writerows(map(_cells, piece))
+        yield "".join(lines).encode()
 
 
 def _json(table: Table, kind: str) -> Iterator[bytes]:

@@ -107,7 +107,7 @@ def _add(diary: Diary, record: dict[str, str]) -> None:
     severity = value.rpartition("Severity")[2]
     if record["type"] == HEADACHE and severity in PAIN:
         # A watch and a phone can each record the same headache.
-        diary.add_attack({"start": start, "end": end, "intensity": PAIN[severity]})
+        diary.add_attack({"start": start, "end": end, "intensity": PAIN[severity]}, keep_worse=True)
         return
     if record["type"] == HEADACHE and severity != "NotPresent":
         raise ValueError(f"“{value[:60]}” is not a severity")

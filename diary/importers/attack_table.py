@@ -82,6 +82,11 @@ class AttackTable:
         self.calendar = dates.Calendar(
             table, ("date", "start", "end_date", "end"), contents.answers.date_order
         )
+        # Its rows are entries, which a good day can have too, and not the starts of attacks.
+        self.is_log = "start" not in table.columns or table.keys[table.columns["start"]] in (
+            "time",
+            "timestamp",
+        )
         self.unnamed: list[int] = []
         self.counts: Counter[str] = Counter()
 
@@ -133,24 +138,36 @@ class AttackTable:
 
         diary = contents.diaries[reference]
         self.unnamed += [] if reference else [row.number]
-        is_dated = "date" in self.table.columns and not (span.length or span.end)
-        if is_dated and details.get("intensity") == 0:
+        is_bare = not (span.length or span.end) and span.first == span.last
+        if (
+            is_bare
+            and details.get("intensity") == 0
+            and (self.is_log or "date" in self.table.columns)
+        ):
             self.counts["Rows with a pain of 0, read as headache-free"] += 1
             diary.answer(span.first, headache=False, notes=details.get("notes"))
-        elif span.start:
-            diary.add_attack({"start": span.start, "end": span.end, **details})
-            if attack_times.assumes_zone(row):
-                contents.assumed_zones.add(str(zone))
-        elif is_dated and "intensity" in self.table.columns and not details.keys() - {"notes"}:
-            self.counts["Rows with no pain, time or duration, whose headache stays unknown"] += 1
+        elif (
+            is_bare
+            and self.is_log
+            and "intensity" in self.table.columns
+            and details.keys() <= {"notes"}
+        ):
+            self.counts["Rows with no pain given, whose headache stays unknown"] += 1
             diary.unsure.add(span.first)
             if details:
                 diary.answer(span.first, **details)
+        elif span.start:
+            if (
+                span.last > span.first and not span.end
+            ):  # It reached that day, for who knows how long.
+                details["ongoing_at"] = dates.moment(span.last, "0:01", zone)
+            diary.add_attack({"start": span.start, "end": span.end, **details})
+            if attack_times.assumes_zone(row):
+                contents.assumed_zones.add(str(zone))
         else:
             self.counts["Attacks with no time of day, stored as headache days"] += 1
             _add_days(diary, span, details)
-        for dose in doses:
-            diary.add_dose(span.start or dates.noon(span.first, zone), dose)
+        diary.add_doses(span.start or dates.noon(span.first, zone), doses)
         if taken is not None and not doses:
             diary.answer(span.first, acute_medication=taken)
 

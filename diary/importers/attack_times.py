@@ -87,6 +87,6 @@ def assumes_zone(row: Row) -> bool:
 
 
 def _in_units(text: str, unit: timedelta) -> timedelta:
-    if text[-1].isalpha() or ":" in text:
+    if text[-1].isalpha() or (":" in text and unit == timedelta(hours=1)):
         return dates.duration(text)
     return cells.measure(0, 366 * DAY // unit)(text) * unit

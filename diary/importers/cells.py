@@ -1,11 +1,12 @@
 """Cell text to values. Each parser raises ValueError with what it expected."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
 from diary import spreadsheets
+from diary.importers.errors import FileError
 
 T = TypeVar("T")
 
@@ -26,13 +27,20 @@ def one_of(words: Mapping[T, Iterable[str]]) -> Callable[[str], T]:
 
 
 flag = one_of(
-    {True: ("yes", "y", "true", "t", "1", "1.0"), False: ("no", "n", "false", "f", "0", "0.0")}
+    {
+        True: ("yes", "y", "true", "t", "1", "1.0", "ja", "oui", "si", "sí", "sì", "sim", "✓"),
+        False: ("no", "n", "false", "f", "0", "0.0", "nein", "nee", "nej", "non", "não"),
+    }
 )
 
 
 def reference(text: str) -> str:
     if len(text) > 64 or re.search(r"[\x00-\x1f]", text):
         raise ValueError("is not a reference of up to 64 characters on one line")
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d", text):
+        raise ValueError(
+            "is a long number that a spreadsheet has rounded. Format the column as text"
+        )
     # A numeric column that went through pandas or a spreadsheet can come out as "12.0".
     return re.sub(r"^(\d+)[.,]0+$", r"\1", spreadsheets.unescape(text))
 
@@ -89,3 +97,15 @@ def note(text: str) -> str:
     if len(text) > MAX_NOTE:
         raise ValueError(f"is over {MAX_NOTE:,} characters")
     return spreadsheets.unescape(text)
+
+
+def refuse_lookalikes(references: Iterable[str], known: Collection[str]) -> None:
+    """Spreadsheets drop leading zeros and people vary case, which would split a patient in two."""
+    seen = {name.casefold().lstrip("0"): name for name in known}
+    for name in references:
+        other = seen.setdefault(name.casefold().lstrip("0"), name)
+        if other != name and name not in known:
+            raise FileError(
+                f"Patients “{name}” and “{other}” differ only in case or leading zeros. "
+                "If they are one person, write them alike."
+            )

@@ -1,15 +1,16 @@
 """What a reader is told, and what it finds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 from uuid import UUID, uuid5
 
 from django.utils import timezone
 
 from diary.importers.errors import FileError
+from diary.rules import spans
 from diary.rules.limits import CLOCK_TOLERANCE, LONGEST_ATTACK, date_problem
 
 MAX_BAD_ROWS = 10_000
@@ -52,7 +53,7 @@ class Diary:
     unsure: set[date] = field(default_factory=set)  # Days with a row that gives no answer.
     lists_attacks: bool = False  # And so says nothing of the days between them.
 
-    def add_attack(self, attack: dict[str, Any]) -> None:
+    def add_attack(self, attack: dict[str, Any], *, keep_worse: bool = False) -> None:
         """Keys come from the local time, so that importing again finds the same entries."""
         start, end = attack["start"], attack.get("end")
         check_moment(start)
@@ -64,13 +65,38 @@ class Diary:
             check_moment(end)
         # Apps write the start again where nobody gave an end.
         attack |= {"end": None, "end_unknown": True} if end in (None, start) else {}
-        if self.entries.setdefault(("attack", _key(start)), attack) != attack:
+        earlier = self.entries.setdefault(("attack", _key(start)), attack)
+        if keep_worse and (attack["intensity"] or 0) > (earlier["intensity"] or 0):
+            earlier |= attack
+        elif earlier != attack and not keep_worse:
             raise ValueError("an earlier row has another attack with the same start")
         self.lists_attacks = True
 
-    def add_dose(self, at: datetime, dose: Mapping[str, Any]) -> None:
+    def add_doses(self, at: datetime, doses: Iterable[Mapping[str, Any]]) -> None:
         """No other app records when a dose was taken."""
-        self.entries["dose", _key(at, dose["drug"])] = {"at": at, "time_known": False, **dose}
+        for number, dose in enumerate(doses):
+            key = _key(at, f"{number} {dose['drug']}")
+            self.entries["dose", key] = {"at": at, "time_known": False, **dose}
+
+    def headaches(self) -> dict[date, bool]:
+        """Each day on which the file says whether there was one."""
+        said = {
+            day: row["headache"]
+            for day, row in self.days.items()
+            if row.get("headache") is not None
+        }
+        for (kind, _), attack in self.entries.items():
+            if kind == "attack":
+                until = attack.get("end") or attack.get("ongoing_at") or attack["start"]
+                said |= dict.fromkeys(spans.hours_by_date(attack["start"], until), True)
+        return said
+
+    def between(self) -> list[date]:
+        """The days that a list of attacks leaves out, from its first answer to its last."""
+        said = self.headaches() if self.lists_attacks else {}
+        first, last = min(said, default=date.max), max(said, default=date.min)
+        days = (first + timedelta(later) for later in range((last - first).days))
+        return [day for day in days if day not in said and day not in self.unsure]
 
     def answer(self, day: date, **answers: Any) -> None:
         """Of two answers for one day, yes outweighs no, and the higher number the lower."""
@@ -99,6 +125,7 @@ class Contents:
     bad_rows: list[str] = field(default_factory=list)
     columns: list[Column] = field(default_factory=list)  # Those that the user may map.
     unknown_drugs: Counter[str] = field(default_factory=Counter)
+    between: list[date] = field(default_factory=list)  # Of all its patients.
     assumed_zones: set[str] = field(default_factory=set)
 
     def bad_row(self, problem: str) -> None:

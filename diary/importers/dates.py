@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache, cached_property
 
-from diary.importers.errors import Question
+from diary.importers.errors import FileError, Question
 from diary.importers.table import Table
 
-ORDERS = ("day-first", "month-first")
+ORDERS = ("day-first", "month-first", "year-first")
 
 _TIME = re.compile(
     r"(?:^|T|,?\s+(?:at\s+)?)(?P<hour>\d\d?)(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
@@ -49,16 +49,31 @@ class Calendar:
 
 def find_order(cells: Iterable[tuple[int, str]]) -> str:
     """Going by dates that can be read only one way."""
-    evidence: dict[str, str] = {}
-    seen = set()
+    texts: dict[str, int] = {}
     for row, text in cells:
-        if text not in seen and (match := _YEAR_LAST.fullmatch(split(text)[0])):
-            first, second = int(match[1]), int(match[2])
-            if (first > 12) != (second > 12):
-                evidence.setdefault(ORDERS[second > 12], f"row {row} has “{text}”")
-            elif first != second:
-                evidence.setdefault("", f"Row {row}: in “{text}”")
-        seen.add(text)
+        texts.setdefault(split(text)[0], row)
+    matches = [match for text in texts if (match := _YEAR_LAST.fullmatch(text))]
+    evidence: dict[str, str] = {}
+    for match in matches:
+        first, second, row = int(match[1]), int(match[2]), texts[match[0]]
+        if (first > 12) != (second > 12):
+            evidence.setdefault(ORDERS[second > 12], f"row {row} has “{match[0]}”")
+        elif first != second:
+            evidence.setdefault("", f"Row {row}: in “{match[0]}”")
+    if _may_start_with_year(matches):
+        text = matches[0][0]
+        raise Question("date_order", f"Row {texts[text]}: in “{text}”, which part is the year?")
+    converted = [match for text in texts if (match := _YEAR_FIRST.fullmatch(text)) and match[3]]
+    if (
+        evidence
+        and "" not in evidence
+        and len(converted) > 1
+        and all(int(m[3]) <= 12 for m in converted)
+    ):
+        raise FileError(
+            f"Some dates are text ({next(iter(evidence.values()))}), and the rest all fall on days 1 to 12. "
+            "A spreadsheet has probably swapped their day and month. Check them, and write all alike."
+        )
     ambiguous = evidence.pop("", "")
     if len(evidence) > 1:
         ambiguous = f"The dates disagree: {', and '.join(evidence.values())}. In this file"
@@ -67,8 +82,18 @@ def find_order(cells: Iterable[tuple[int, str]]) -> str:
     return next(iter(evidence), ORDERS[0])
 
 
+def _may_start_with_year(matches: list[re.Match[str]]) -> bool:
+    """As in 25-03-13. With other separators, only if it is the last part that keeps changing."""
+    if not matches or any(
+        len(m[3]) > 2 or int(m[2]) > 12 or int(m[3]) > 31 or len(m[1]) < 2 for m in matches
+    ):
+        return False
+    return "-" in matches[0][0] or len({m[3] for m in matches}) > len({m[1] for m in matches})
+
+
 def split(text: str) -> tuple[str, str]:
     """The date and the time of day. Either may be empty."""
+    text = re.sub(r"^(\d\d?)\.(\d\d)$", r"\1:\2", text)
     clock = _TIME.search(text) if len(text) < 80 else None
     return (text[: clock.start()], text[clock.start("hour") :]) if clock else (text, "")
 
@@ -79,9 +104,10 @@ def parse_date(text: str, order: Callable[[], str]) -> date:
         if match := _YEAR_FIRST.fullmatch(text):
             return date(*(int(part) for part in match.groups() if part))
     if match := _YEAR_LAST.fullmatch(text):
-        day, month = (match[1], match[2]) if order() == "day-first" else (match[2], match[1])
+        places = {"day-first": (3, 2, 1), "month-first": (3, 1, 2), "year-first": (1, 2, 3)}
+        year, month, day = match.group(*places[order()])
         with suppress(ValueError):
-            return date(int(match[3]) + 2000 * (len(match[3]) == 2), int(month), int(day))
+            return date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
         raise ValueError(f"is not a date, read {order()}")
     words = re.sub(r"[\s,./-]+", " ", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text[:80]))
     for pattern in _NAMED_MONTHS if re.search(r"[a-zA-Z]{3}", words) else ():

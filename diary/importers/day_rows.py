@@ -154,10 +154,16 @@ def _unless_missing(parser: Callable[[str], Any], text: str) -> Any:
 def _when_parser(table: Table, order: str | None) -> Callable[[str], Any]:
     if "date" in table.columns:
         table.columns.pop("day_number", None)
-        return dates.Calendar(table, ["date"], order).date
+        return cache(partial(_local_date, dates.Calendar(table, ["date"], order)))
     if "day_number" not in table.columns:
         raise FileError("There is no “date” column, and no “time” or “day” column of day numbers.")
     return cells.whole_number(-9999, 9999)
+
+
+def _local_date(calendar: dates.Calendar, text: str) -> date:
+    if text.endswith("Z") and not dates.split(text)[1].startswith("00:00"):
+        raise ValueError("is a time in UTC, so its local date is unknown. Give the date alone")
+    return calendar.date(text)
 
 
 def _mark_attack_lists(result: DayRows) -> None:

@@ -15,7 +15,8 @@ STUDY_ARMS = {"none", "reduced", "continuing"}  # What one published file means 
 
 
 def recognises(table: Table) -> bool:
-    return bool(table.columns.keys() & {"headache", "migraine"})
+    has_spans = not {"start", "start time", "end", "end time"}.isdisjoint(table.keys)
+    return "headache" in table.columns or ("migraine" in table.columns and not has_spans)
 
 
 def read(table: Table, contents: Contents) -> None:
@@ -60,13 +61,15 @@ def _add_diary(found: DayRows, reference: str, day_zero: date | None, contents: 
             contents.bad_row(f"Row {row['row']}: {error}.")
             continue
         answers = {name: row[name] for name in ANSWERS if name in row}
-        if "headache" not in answers:
+        if "headache" not in answers and (answers.get("intensity") or answers.get("hours")):
+            answers["headache"] = True
+        elif "headache" not in answers:
             diary.unsure.add(day)
         if row.get("notes"):
             answers["notes"] = row["notes"]
         doses, taken = row.get("medication", ((), None))
-        for dose in doses:
-            diary.add_dose(dates.noon(day, zone), dose)
+        if doses:
+            diary.add_doses(dates.noon(day, zone), doses)
         if taken is not None:
             answers.setdefault("acute_medication", taken)
         if len(answers) > ("air_quality" in answers):

@@ -1,25 +1,22 @@
 """Recognises a diary file's layout, and reads it. To add a layout, add a branch here."""
 
 import io
-from contextlib import suppress
-from datetime import timedelta
 from typing import IO
 
 from diary.importers import (
     apple_health,
     archives,
     attack_table,
-    cells,
     day_rows,
     day_table,
+    doubts,
     migraine_buddy,
     record_file,
     sheets,
 )
-from diary.importers.contents import Column, Contents, Diary
+from diary.importers.contents import Column, Contents
 from diary.importers.errors import FileError, Question
 from diary.importers.table import Table, plain_heading
-from diary.rules import spans
 
 # What a user can map a column to.
 COLUMNS = (
@@ -44,8 +41,10 @@ def read(file: IO[bytes], contents: Contents) -> Contents:
         raise FileError(*contents.bad_rows or ["The file has no rows with an answer."])
     _name_patient(contents)
     for diary in contents.diaries.values():
+        contents.between += (between := diary.between())
         if diary.lists_attacks and contents.answers.headache_free_between:
-            _fill_between(diary)
+            for day, headache in (diary.headaches() | dict.fromkeys(between, False)).items():
+                diary.days.setdefault(day, {}).update(headache=headache, attacks_only=False)
     return contents
 
 
@@ -79,13 +78,15 @@ def _read_table(file: IO[bytes], contents: Contents) -> None:
     is_buddy = migraine_buddy.recognises(table)
     if not is_buddy and day_table.recognises(table):
         _offer_columns(table, contents)
+        doubts.ask_about_patients(table)
         day_table.read(table, contents)
     else:
         layout = migraine_buddy.MigraineBuddy if is_buddy else attack_table.AttackTable
         reader, contents.layout = layout(table, contents), layout.name
         _offer_columns(table, contents)
-        if "date" in table.columns and not table.columns.keys() & {"start", "end"}:
-            _refuse_hidden_diary(table)
+        if not is_buddy:
+            doubts.ask_about_patients(table)
+            doubts.ask_about_headaches(table)
         reader.read()
     contents.notes += table.notes
     return None
@@ -101,23 +102,6 @@ def _offer_columns(table: Table, contents: Contents) -> None:
     ][:60]
 
 
-def _refuse_hidden_diary(table: Table) -> None:
-    """Read as a list of attacks, a daily diary would have a headache on every day."""
-    for place, values in table.examples().items():
-        if place in table.columns.values() or table.keys[place] in table.chosen:
-            continue
-        heading = table.headings[place]
-        is_flag = False
-        with suppress(ValueError):
-            is_flag = False in {cells.flag(value) for value in values}
-        if is_flag or not table.columns.keys() & {"intensity", "duration", "hours", "minutes"}:
-            raise Question(
-                "columns",
-                f"There is no “headache” column. Does “{heading}” say whether there was one? "
-                "Map it, or leave it out to read every row as an attack.",
-            )
-
-
 def _name_patient(contents: Contents) -> None:
     diaries, named = contents.diaries, contents.answers.patient
     if len(diaries) > 1 and "" in diaries:
@@ -131,18 +115,3 @@ def _name_patient(contents: Contents) -> None:
         contents.diaries = {named: diary}
         if written not in ("", named):
             contents.notes.append(f"The file calls this patient “{written}”.")
-
-
-def _fill_between(diary: Diary) -> None:
-    """From the first entry to the last."""
-    ached = {day for day, answers in diary.days.items() if answers.get("headache")} | {
-        day
-        for (kind, _), attack in diary.entries.items()
-        if kind == "attack"
-        for day in spans.hours_by_date(attack["start"], attack["end"] or attack["start"])
-    }
-    first, last = min([*ached, *diary.days]), max([*ached, *diary.days])
-    for later in range((last - first).days + 1):
-        day = first + timedelta(later)
-        if day in ached or day not in diary.unsure:
-            diary.days.setdefault(day, {}).update(headache=day in ached, attacks_only=False)

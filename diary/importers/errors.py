@@ -5,8 +5,8 @@ from typing import BinaryIO
 
 MAX_LISTED = 10
 OPTIONS = {
-    "columns": "--column HEADING=headache, or --column HEADING=",
-    "date_order": "--date-order day-first or month-first",
+    "columns": "--column HEADING=COLUMN to map it, or --column HEADING= to leave it out",
+    "date_order": "--date-order day-first, month-first or year-first",
     "last_day": "--last-day DATE",
     "patient": "--patient REF",
 }

@@ -11,11 +11,16 @@ from diary.importers.contents import Contents
 from diary.rules import drugs
 
 IGNORE = "ignore"
-NONE = {"none", "nil", "nothing", "no medication", "no medications", "no meds", "no medicine"}
+_NOT_A_DRUG = re.compile(
+    r"(no|none|not|nil|nothing)\b.*|water|sleep|rest|ice( pack)?|coffee|dark room", re.IGNORECASE
+)
+_SUPPLEMENT = re.compile(r"magnesium|riboflavin|vitamin|melatonin|feverfew|co ?q10", re.IGNORECASE)
 
 # A comma between digits is a decimal comma, and one inside brackets is part of a remark.
 _LIST = re.compile(r"(?:[;|\n]|(?<!\d),|,(?!\d+ ?(?:mg|g|mcg|ml)\b))(?![^(]*\))", re.IGNORECASE)
-_TOGETHER = re.compile(r"(?:\s*[+&]\s*|\s+and\s+|\s*/\s*(?=[a-z]{4}))(?![^(]*\))", re.IGNORECASE)
+_TOGETHER = re.compile(
+    r"(?:\s*[+&]\s*|\s+(?:and|with)\s+|\s*/\s*(?=[a-z]{4}))(?![^(]*\))", re.IGNORECASE
+)
 _AMOUNT = re.compile(
     r"\([^)]*\)|\b\d[\d.,]* ?[x×](?=\s|$)|\b[x×] ?\d+\b|\b\d[\d.,/]* ?(?:mg|g|mcg|µg|ml)\b",
     re.IGNORECASE,
@@ -28,9 +33,7 @@ class Medicines(NamedTuple):
 
 
 def read(text: str, contents: Contents) -> Medicines:
-    if text.casefold() in NONE:
-        return Medicines([], False)
-    if text.casefold() in cells.MISSING:
+    if text.casefold() in cells.MISSING - {"none"}:
         return Medicines([])
     with suppress(ValueError):
         return Medicines([], cells.flag(text))
@@ -41,10 +44,12 @@ def read(text: str, contents: Contents) -> Medicines:
             doses.append({"drug": name, "amount": amount, "own_class": meant})
         elif meant != IGNORE:
             doses.append({"drug": meant or name, "amount": amount})
-    return Medicines(doses)
+    return Medicines(doses, None if _listed(text) else False)
 
 
 def _meant(name: str, contents: Contents) -> str:
+    if _SUPPLEMENT.match(name):
+        return drugs.DrugClass.PREVENTIVE.value
     contents.unknown_drugs[name.casefold()] += 1
     return contents.answers.drugs.get(name.casefold(), "")
 
@@ -56,12 +61,12 @@ def _listed(text: str) -> list[tuple[str, str]]:
     found = []
     for item in _LIST.split(spreadsheets.unescape(text)):
         parts = _TOGETHER.split(item)
-        mixture = " + ".join(parts)
-        for part in [mixture] if drugs.find(_name(mixture)) else parts:
+        mixtures = (" + ".join(order) for order in (parts, parts[::-1]))
+        for part in [mixture for mixture in mixtures if drugs.find(_name(mixture))][:1] or parts:
             name, amount = _name(part), " ".join(_AMOUNT.findall(part))
             if len(name) > 100 or (part.strip() and not re.search(r"[^\W\d_]", name)):
                 raise ValueError("is not a list of medicines by name")
-            if name and name.casefold() not in NONE:
+            if name and not _NOT_A_DRUG.fullmatch(name):
                 found.append((name, re.sub("[()]", "", amount)[:50]))
     return found
 

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from diary.importers.attack_table import HEADINGS, AttackTable
+from diary.importers.contents import Contents
 from diary.importers.row import Row
 from diary.importers.table import Table, plain_heading
 
@@ -18,6 +19,23 @@ _AREAS = {"eye": "eye", "temple": "temple", "front": "forehead", "back": "back",
 _REMARKS = (
     *("attack types", "symptoms", "premonitory symptoms", "potential triggers"),
     *("affected activities", "helpful non drug relief methods"),
+)
+_RECENT_ONLY = (
+    "start utc offset min",
+    "end utc offset min",
+    "geohash",
+    "attack types",
+    "attack location",
+)
+_ALWAYS = (
+    *("pain level", "affected activities", "potential triggers", "symptoms"),
+    *("most bothersome symptom", "premonitory symptoms", "pain positions"),
+    *(
+        f"{effect} {kind}"
+        for kind in ("medication", "non drug relief methods")
+        for effect in ("helpful", "somewhat helpful", "unhelpful", "unsure")
+    ),
+    "notes",
 )
 
 
@@ -41,6 +59,18 @@ class MigraineBuddy(AttackTable):
     remarks = (*_REMARKS, "triggers")
     headings = {name: (name,) for name in (*helped, *_REMARKS, "pain positions")} | HEADINGS
     headings |= {"start": (*HEADINGS["start"], "iniziato"), "duration": ("lasted", "durato")}
+
+    def __init__(self, table: Table, contents: Contents) -> None:
+        if "started" not in table.keys and len(table.keys) in (19, 24):
+            english = ["", "started", "lasted", *_RECENT_ONLY[: len(table.keys) - 19], *_ALWAYS]
+            table.keys = [
+                own if own in table.chosen else name
+                for own, name in zip(table.keys, english, strict=True)
+            ]
+            contents.notes.append(
+                "The headings are translated, so the columns were read by position."
+            )
+        super().__init__(table, contents)
 
     def details(self, row: Row) -> dict[str, Any]:
         words = set(plain_heading(row.text("pain positions")).split())

@@ -29,12 +29,13 @@ OTHER_KINDS = {
 class Sheet(NamedTuple):
     text: str
     name: str = ""  # Only in a workbook.
+    is_guessed: bool = False  # Not Unicode, so its accents may be of another alphabet.
 
 
 def read(file: IO[bytes]) -> list[Sheet]:
     if not file.seekable():  # A pipe.
         file = io.BytesIO(whole(file))
-    sheets = _workbook(file) if archives.is_archive(file) else [Sheet(_text(whole(file)))]
+    sheets = _workbook(file) if archives.is_archive(file) else [_text(whole(file))]
     if sum(max(map(sheet.text.count, "\r\n")) for sheet in sheets) > MAX_ROWS:
         raise FileError(f"The file is over the limit of {MAX_ROWS:,} rows.")
     return [sheet._replace(text=unicodedata.normalize("NFC", sheet.text)) for sheet in sheets]
@@ -51,7 +52,7 @@ def _check_size(size: int) -> None:
         raise FileError(f"The file is over the limit of {MAX_BYTES // 10**6} MB.")
 
 
-def _text(data: bytes) -> str:
+def _text(data: bytes) -> Sheet:
     if not data.strip():
         raise FileError("The file is empty.")
     for start, message in OTHER_KINDS.items():
@@ -63,7 +64,7 @@ def _text(data: bytes) -> str:
     text = min(readings, key=lambda text: "utf_8" not in text.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise FileError("This is not a text file. Save it as CSV.")
-    return str(text)
+    return Sheet(str(text), is_guessed=text.encoding == "cp1252" and not data.isascii())
 
 
 def _workbook(file: IO[bytes]) -> list[Sheet]:
@@ -88,7 +89,7 @@ def _workbook(file: IO[bytes]) -> list[Sheet]:
 def _as_csv(sheet: Any, size: int) -> str:
     sheet.reset_dimensions()  # Some programs state them wrongly, which would hide rows.
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    writer = csv.writer(text)
     for row in sheet.iter_rows():
         size += writer.writerow([_shown(cell) for cell in row[:MAX_COLUMNS]]) + len(row)
         _check_size(size)

@@ -75,7 +75,9 @@ class Table:
 
     @property
     def notes(self) -> list[str]:
-        return [f"Columns not read: {', '.join(self.ignored)}."] if self.ignored else []
+        guessed = "Read as Windows-1252. If accented letters look wrong, save it as UTF-8 CSV."
+        unread = [f"Columns not read: {', '.join(self.ignored)}."] if self.ignored else []
+        return unread + [guessed] * self._header.sheet.is_guessed
 
     def examples(self, rows: int = 200) -> dict[int, set[str]]:
         """The first values under each heading that has any, by its place."""

@@ -26,6 +26,7 @@ def between(lowest: int, highest: int) -> list[Any]:
 class Entry(Importable):
     kind: ClassVar[str]
     objects: ClassVar[models.Manager[Any]]
+    earlier: dict[str, Any] | None = None  # While an import completes it.
 
     patient = models.ForeignKey(Patient, models.CASCADE, editable=False, db_index=False)
     key = models.CharField(max_length=36, editable=False)  # The client's id, so retries are safe.

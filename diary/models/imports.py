@@ -57,6 +57,7 @@ class ImportedPatient(models.Model):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="+")
     created = models.BooleanField()
     filled = models.JSONField()  # Details that were blank, with the text of what they became.
+    completed = models.JSONField()  # Earlier imports' entries: [kind, key, their values before].
 
 
 class UploadPart(models.Model):

@@ -71,7 +71,7 @@ _NAMES = {
     DrugClass.OPIOID: ["Tramadol, Ultram", "Oxycodone", "Codeine"],
     DrugClass.DITAN: ["Lasmiditan, Reyvow"],
     DrugClass.GEPANT: ["Ubrogepant, Ubrelvy", "Rimegepant, Nurtec, Vydura", "Zavegepant, Zavzpret"],
-    DrugClass.UNCOUNTED: ["Metoclopramide", "Prochlorperazine", "Oxygen"],
+    DrugClass.UNCOUNTED: ["Metoclopramide", "Prochlorperazine", "Oxygen, O2"],
     DrugClass.PREVENTIVE: [
         "Erenumab, Aimovig",
         "Galcanezumab, Emgality",

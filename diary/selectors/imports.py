@@ -26,6 +26,13 @@ class Recorded:
             [row for row in found[kind] if not row.deleted]
             for kind in ("attack", "dose", "check_in")
         )
+        self.imported = {
+            (kind, row.key): row
+            for kind in ("attack", "check_in")
+            for row in found[kind]
+            if row.import_id
+        }
+        self.dose_times = {time for row in doses for time in (row.at, row.at.replace(tzinfo=None))}
         self.spans = spans.union((row.start, days.known_until(row)) for row in attacks)
         self.doses = {(row.date, drugs.usual_name(row.drug)) for row in doses}
         self.headache = {row.date: row.headache for row in check_ins}
@@ -52,8 +59,36 @@ class Recorded:
                 return bool(before) and self.spans[before - 1][1] >= entry.start
             case Dose():
                 name = drugs.usual_name(entry.drug)
-                return entry.date in self.own_days or (entry.date, name) in self.doses
+                is_listed = not self.dose_times.isdisjoint(
+                    (entry.at, entry.at.replace(tzinfo=None))
+                )
+                return is_listed or entry.date in self.own_days or (entry.date, name) in self.doses
         return isinstance(entry, CheckIn) and entry.date in self.own_attack_days
+
+    def completed(self, entry: Entry) -> Entry | None:
+        """An earlier import's entry, with the answers that it lacked. `earlier` can undo that."""
+        stored = self.imported.get((entry.kind, entry.key))
+        if stored is None or (isinstance(entry, Attack) and entry.start != stored.start):
+            return None
+        old, new = stored._asdict(), entry.written()
+        gained = {
+            name: value
+            for name, value in new.items()
+            if old[name] in (None, "") and value not in (None, "")
+        }
+        if "end" in gained:
+            gained["end_unknown"] = False
+        if new.get("headache") is not None and (
+            "headache" in gained or old["attacks_only"] > new["attacks_only"]
+        ):
+            gained["attacks_only"] = new["attacks_only"]
+        if not gained or days.contradiction(old | gained):
+            return None
+        result = type(entry).build(
+            old | gained, earlier={name: old[name] for name in (*gained, "import_id")}
+        )
+        result.derive()
+        return result
 
 
 def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> list[Entry]:
@@ -61,11 +96,16 @@ def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> 
     recorded = Recorded(patient, {kind for kind, _ in diary.entries})
     new = []
     for entry in _entries(diary):
-        if recorded.keys and ((disagrees := recorded.disagrees(entry)) or recorded.holds(entry)):
-            counts["already_recorded"] += 1
-            counts["disagreeing"] += disagrees
-        else:
+        if not recorded.keys:
             new.append(entry)
+        elif recorded.disagrees(entry):
+            counts.update(already_recorded=1, disagreeing=1)
+        elif not recorded.holds(entry):
+            new.append(entry)
+        elif completed := recorded.completed(entry):
+            new.append(completed)
+        else:
+            counts["already_recorded"] += 1
     counts.update(entry.kind for entry in new)
     dates: set[date] = {entry.date for entry in new if isinstance(entry, CheckIn | Dose)}
     counts["days"] += len(

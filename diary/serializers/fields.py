@@ -21,9 +21,7 @@ JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
 ]
 
 
-def checked(
-    serializer_class: type[serializers.Serializer], data: Any, **context: Any
-) -> dict[str, Any]:
+def checked(serializer_class: Any, data: Any, **context: Any) -> dict[str, Any]:
     """Raises ValidationError. Building a serializer costs far more than using one, so each is kept."""
     serializer = _kept(serializer_class, threading.get_ident())
     serializer._context = context

@@ -2,14 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import IO, Any, Protocol
 from zoneinfo import ZoneInfo
 
 from django.apps import apps
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from diary.importers import diaries
+from diary.importers import cells, diaries
 from diary.importers.contents import Answers, Contents, Diary, Draft
 from diary.importers.errors import FileError
 from diary.models import Clinic, Entry, Import, Importable, Patient
@@ -47,7 +48,7 @@ def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
     if contents.simulated and not clinic.is_simulated:
         raise FileError("The file holds simulated patients, who cannot join real ones.")
     started = dict(clinic.patients.values_list("reference", "treatment_started_on"))
-    _refuse_lookalikes(contents.diaries, started)
+    cells.refuse_lookalikes(contents.diaries, started)
     for reference, diary in contents.diaries.items() if contents.answers.last_day else ():
         day_zero = diary.details.get("treatment_started_on")
         if day_zero and started.get(reference) not in (None, day_zero):
@@ -125,6 +126,12 @@ def import_file(
 
 @transaction.atomic
 def undo(source: Import, actor: Any, clinical: Clinical | None = None) -> None:
+    """Latest first, since a later import left out whatever this one had stored."""
+    later = Import.objects.filter(
+        pk__gt=source.pk, patients__patient__in=source.patients.values("patient")
+    )
+    if last := later.order_by("pk").last():
+        raise ValidationError(f"Undo the later import first: number {last.pk}, {last.name}.")
     take_out(source, actor, clinical)
     source.delete()
 
@@ -136,7 +143,7 @@ def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
     if not touched:
         return
     for change in touched:
-        record.purge_imported(change.patient, source.pk)
+        record.purge_imported(change.patient, source.pk, change.completed)
     for model in (model for model in tables if not issubclass(model, Entry)):
         model._default_manager.filter(import_id=source.pk).delete()
     for change in touched:
@@ -213,7 +220,10 @@ def _store_one(
             clinical.add(patient, drafts, source.pk)
             clinical.settle(patient, source.actor)
         as_text = {name: str(value) for name, value in filled.items()}
-        source.patients.create(patient=patient, created=created, filled=as_text)
+        completed = [[entry.kind, entry.key, entry.earlier] for entry in entries if entry.earlier]
+        source.patients.create(
+            patient=patient, created=created, filled=as_text, completed=completed
+        )
         Import.objects.filter(pk=source.pk).update(stored=counts)
         audit.log(
             "import", patient, source.actor, number=source.pk, entries=len(entries) + len(drafts)
@@ -236,15 +246,3 @@ def _is_in_use(patient: Patient, tables: list[Any]) -> bool:
         or patient.invitation_set.exists()
         or any(model.objects.filter(patient=patient).exists() for model in others)
     )
-
-
-def _refuse_lookalikes(references: Iterable[str], known: Collection[str]) -> None:
-    """Spreadsheets drop leading zeros and people vary case, which would split a patient in two."""
-    seen = {name.casefold().lstrip("0"): name for name in known}
-    for name in references:
-        other = seen.setdefault(name.casefold().lstrip("0"), name)
-        if other != name and name not in known:
-            raise FileError(
-                f"Patients “{name}” and “{other}” differ only in case or leading zeros. "
-                "If they are one person, write them alike."
-            )

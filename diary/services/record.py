@@ -77,9 +77,15 @@ def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: 
 
 
 @transaction.atomic(savepoint=False)
-def purge_imported(patient: Patient, import_id: int) -> None:
+def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> None:
     """Leaves no deleted rows, which would still reach devices: the file may be someone else's."""
     lock(patient)
+    for kind, key, earlier in completed:
+        for entry in stored(patient, ENTRY_MODELS[kind], [key]):
+            if entry.import_id == import_id:
+                vars(entry).update(earlier)
+                entry.derive()
+                entry.save()
     for model in ENTRY_MODELS.values():
         model.objects.filter(patient=patient, import_id=import_id).delete()
     mark_changed(patient)

@@ -131,11 +131,15 @@ def _findings(clinic: Clinic, contents: Contents, clinical: Clinical | None) -> 
     return {
         "counts": counts,
         "sample": [_example(reference, entry) for reference, entry in sample],
-        "lists_attacks": any(diary.lists_attacks for diary in contents.diaries.values()),
+        "between": _between(contents.between),
         "notes": contents.notes,
         "bad_rows": contents.bad_rows[:LISTED],
         "bad_row_count": len(contents.bad_rows),
     }
+
+
+def _between(days: list[date]) -> dict[str, Any]:
+    return {"first": min(days), "last": max(days), "days": len(days)} if days else {}
 
 
 def _description(contents: Contents) -> dict[str, Any]:

@@ -48,7 +48,7 @@ def full(patient, api, staff, clinic):
     api.add("pain-readings", attack=attack["id"], at=at, intensity=0)
     api.add("doses", at=at, drug="+MARKER", own_class="opioid", amount="-MARKER")
     api.add("doses", at=at, drug="Zomig", helped="no")
-    api.patch("check-ins/2026-06-03", sleep_hours=7.125, triggers=["alcohol"], notes="'=MARKER")
+    api.patch("check-ins/2026-06-03", sleep_hours=7.125, triggers=["alcohol"], notes="'=MARKER\r=1")
     api.add(
         "courses", date="2026-01-01", drug="MARKER", stopped_on="2026-02-01", stop_reason="cost"
     )
@@ -143,4 +143,9 @@ def test_the_dashboard_streams_exports_to_administrators_only(full, staff, clini
         "export", "days", "--clinic", "north"
     )
     assert signed_in(make_staff(clinic)).get(path).status_code == 403
-    assert json.loads(command("export", "fhir", "--clinic", "north"))["resourceType"] == "Bundle"
+    assert (
+        json.loads(command("export", "fhir", "--clinic", "north", "--patient", "p1"))[
+            "resourceType"
+        ]
+        == "Bundle"
+    )

@@ -183,3 +183,44 @@ def test_an_entry_logged_during_an_import_is_not_overwritten(load, api, monkeypa
     monkeypatch.setattr(record, "lock", log_first)
     load(RECENT, "--patient", "p1")
     assert sorted(Attack.objects.values_list("intensity", flat=True)) == [5, 5, 9]
+
+
+def test_a_later_import_fills_blanks_and_is_undone_first(load, api, staff):
+    def undo(source):
+        command("undo_import", source.pk, "--clinic", "north")
+
+    load(APPLE, "--patient", "p1")
+    before = api.get("days"), api.get("attacks")
+    load("date,headache,pain\n2026-04-03,yes,7\n", "--patient", "p1")
+    load("start,hours,pain\n2026-04-06T08:00+09:00,20,4\n", "--patient", "p1")
+    assert [day[-2:] for day, headache in api.days().items() if headache] == [
+        "01",
+        "03",
+        "06",
+        "07",
+    ]
+    assert api.days("bleeding")["2026-04-03"] is True
+    first, *later = Import.objects.order_by("pk")
+    with pytest.raises(CommandError, match="later import first"):
+        undo(first)
+    assert (
+        "later import first" in staff.post(f"/clinic/north/imports/{first.pk}", {"undo": ""}).text
+    )
+    for source in reversed(later):
+        undo(source)
+    assert (api.get("days"), api.get("attacks")) == before
+    undo(first)
+    assert api.days() == {}
+
+
+def test_importing_again_with_other_answers_doubles_no_dose(load, api):
+    content = "start,pain,medication\n2026-03-01T23:30Z,5,Sumatripan\n"
+    for options in ([], ["--drug", "Sumatripan=Imigran"], ["--timezone", "Asia/Tokyo"]):
+        load(content, "--patient", "p1", *options)
+    assert (len(api.get("attacks")), len(api.get("doses"))) == (1, 1)
+
+
+def test_a_cohort_cannot_split_a_patient_by_letter_case(clinic, tmp_path):
+    (tmp_path / "file").write_text("patient,cycle,hit6_after\nP1,1,50\np1,2,50\n")
+    with pytest.raises(CommandError, match="only in case"):
+        command("import_records", "treatments", tmp_path / "file", "--clinic", "north")

@@ -132,18 +132,19 @@ def _report(verb: str, counts: Counter[str], contents: Contents) -> Iterator[str
     if counts["already_recorded"]:
         yield (
             f"Already recorded, and left as they were: {counts['already_recorded']:,} "
-            f"({counts['disagreeing']:,} with a different headache answer in the file)."
+            f"({counts['disagreeing']:,} with a different headache answer in the file). To replace an earlier import, undo it first."
         )
     yield from contents.notes
     if contents.assumed_zones:
         yield f"Times with no offset were read in {', '.join(sorted(contents.assumed_zones))}. See --timezone."
     if unknown := sorted(contents.unknown_drugs.keys() - contents.answers.drugs.keys()):
         yield f"Unknown drugs, counted as other headache medicines: {', '.join(unknown[:40])}. See --drug."
-    if not contents.answers.headache_free_between and any(
-        d.lists_attacks for d in contents.diaries.values()
-    ):
-        yield (
-            "The file lists attacks. The days that it leaves out stay unknown, and give no rate or "
-            "forecast. If every attack was logged, pass --headache-free-between."
+    if between := contents.between:
+        span = f"{len(between):,} days between them, from {min(between)} to {max(between)},"
+        yield f"The file lists attacks. The {span} " + (
+            "are taken as headache-free."
+            if contents.answers.headache_free_between
+            else "stay unknown, and give no rate or forecast. "
+            "If every attack was logged, pass --headache-free-between."
         )
     yield from (f"Skipped: {problem}" for problem in contents.bad_rows)

@@ -7,7 +7,7 @@ from django.core.management import CommandError
 
 from clinic.management.base import ClinicCommand
 from clinic.services import cases, cohort
-from diary.importers import intakes, treatments
+from diary.importers import cells, intakes, treatments
 from diary.importers.errors import FileError, opened
 from diary.models import Clinic
 
@@ -21,6 +21,11 @@ def _store_cycles(clinic: Clinic, rows: list[treatments.ImportedCycle], dry_run:
     new, corrected = cohort.import_cycles(clinic, rows, dry_run=dry_run)
     unchanged = len(rows) - new - corrected
     return f"{new:,} new cycles and {corrected:,} corrected. Unchanged: {unchanged:,}."
+
+
+def _references(clinic: Clinic) -> set[str]:
+    tables = (clinic.patients, clinic.cases, clinic.past_cycles)
+    return {name for rows in tables for name in rows.values_list("reference", flat=True)} - {""}
 
 
 KINDS: dict[str, tuple[Callable[..., Any], Callable[..., str]]] = {
@@ -44,6 +49,9 @@ class Command(ClinicCommand):
         try:
             with opened(file) as stream:
                 rows, notes = read(stream)
+                cells.refuse_lookalikes(
+                    filter(None, (row.reference for row in rows)), _references(clinic)
+                )
         except FileError as error:
             raise CommandError(f"Nothing was stored.\n{error}") from error
         verb = "Would store" if dry_run else "Stored"

@@ -68,7 +68,7 @@ def test_older_and_translated_migraine_buddy_files_after_a_long_first_table():
     for start, length, columns in [
         ("Started", "Lasted", {}),
         ("Iniziato", "Durato", {}),
-        ("Début", "Durée", {"Début": "start", "Durée": "duration"}),
+        ("Début", "Durée", {}),
     ]:
         attack = {start: "30/01/2026 6:47", length: "01h 00m"}
         content = files.buddy(attack, headings=["#", start, length, *older[3:]], events=90)
@@ -184,6 +184,19 @@ ENTITY = '<!DOCTYPE a [<!ENTITY b "bbbb">]><a>&b;</a>'
         ("start,end,hours\n2026-01-02 9:00,2026-01-02 10:00,9\n", "does not agree"),
         ("start,pain\n2026-01-02 9:00,3\n2026-01-02 9:00,4\n", "same start"),
         ("start,pain\n2026-01-02 9:00,3\n2026-01-03", "cut off"),
+        ("Timestamp,Did you have a headache?,Pain\n2026-01-02 21:00,No,\n", "Did you have"),
+        ("Start,End,Sleep quality\n2026-01-02 23:00,7:00,80%\n", "Sleep quality"),
+        ("Name,Date,Headache\nA,2026-01-01,no\nB,2026-01-02,no\n", "which patient"),
+        ("ID,Start,Pain\nP1,2026-01-01 9:00,3\nP2,2026-01-02 9:00,3\n", "which patient"),
+        (
+            "ID,Date,Headache\n1,2026-01-01,no\n2,2026-01-02,no\n3,2026-01-03,no\n",
+            "number the rows",
+        ),
+        ("patient,date,headache\n1.23457E+11,2026-01-01,no\n", "rounded"),
+        ("date,headache\n25-03-13,no\n25-03-14,no\n", "which part is the year"),
+        ("date,headache\n2025-11-03,no\n2025-12-03,no\n13/03/2025,no\n", "swapped"),
+        ("date,headache\n2025-03-12T23:00:00.000Z,no\n", "in UTC"),
+        ("start,minutes\n2026-01-02 9:00,45:00\n", "not a number"),
         ("name,price\nBread,2\n", "“date” or “start”"),
         (APPLE[:-30], "cut off"),
         (files.apple(), "no headaches"),
@@ -251,3 +264,46 @@ def test_a_damaged_file_never_crashes_a_reader(content, share, inserted, removed
 @pytest.mark.parametrize("text", ["霸扯焙焦" * 9, "Веву", "Ã© €"])
 def test_utf_8_is_never_taken_for_another_encoding(text):
     assert entries(BUDDY.replace("Slept", text), "attack")[1]["notes"].startswith(text)
+
+
+@pytest.mark.parametrize(
+    ("content", "headaches"),
+    [
+        ("Date,Start,End date,Pain\n2026-03-01,8.00,2026-03-03,5\n2026-03-05,8:00,,5\n", "yyyny"),
+        (
+            "Date,Start,End,Pain,Migraine\n2026-03-01,22:00,6:00,7,yes\n2026-03-04,8:00,9:00,3,no\n",
+            "yyny",
+        ),
+        ("Date,Migraine,Pain\n2026-03-01,no,3\n", "y"),
+        ("Timestamp,Pain\n2026-03-01 21:00,0\n2026-03-02 21:00,4\n", "ny"),
+        ("Date,Headache\n2026-03-01,ja\n2026-03-02,nein\n", "yn"),
+        (
+            files.apple(
+                ("MenstrualFlow", "MenstrualFlowLight", "01-01 12:00", "01-01 12:00"),
+                ("Headache", "SeverityMild", "03-01 12:00", "03-01 13:00"),
+                ("Headache", "SeveritySevere", "03-01 12:00", "03-01 13:00"),
+                ("Headache", "SeverityMild", "03-03 12:00", "03-03 13:00"),
+            ),
+            "yny",
+        ),
+    ],
+    ids=range(6),
+)
+def test_which_days_had_a_headache(content, headaches):
+    found = diary(content, headache_free_between=True).headaches()
+    assert found == {date(2026, 3, day): mark == "y" for day, mark in enumerate(headaches, 1)}
+
+
+@pytest.mark.parametrize(
+    ("cell", "doses"),
+    [
+        ("none taken", []),
+        ("Zomig 2.5mg, Zomig 5mg", [("Zomig", None)] * 2),
+        ("Paracetamol with codeine; O2", [("codeine + Paracetamol", None), ("O2", None)]),
+        ("Magnesium, water", [("Magnesium", "preventive")]),
+    ],
+)
+def test_medicines_as_people_write_them(cell, doses):
+    content = f'start,medication\n2026-01-01 9:00,"{cell}"\n'
+    assert [(dose["drug"], dose.get("own_class")) for dose in entries(content, "dose")] == doses
+    assert not files.read(content, patient="me").unknown_drugs

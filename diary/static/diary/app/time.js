@@ -40,7 +40,7 @@ function format(utc, options) {
 }
 
 export const showDate = (text, options = { day: "numeric", month: "short" }) => format(dateOf(text), options);
-export const showDay = (text) => showDate(text, { weekday: "long", day: "numeric", month: "long" });
+export const showDay = (text) => showDate(text, { weekday: "long", day: "numeric", month: "long", year: text.slice(0, 4) === moment(now()).slice(0, 4) ? undefined : "numeric" });
 export const showFullDate = (text) => showDate(text, { dateStyle: "medium" });
 
 /** The time, with its date unless that is `onDate`. */
