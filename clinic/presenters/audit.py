@@ -52,7 +52,7 @@ _BY_KIND = {
         "account.link": "Linked their hospital sign-in",
         "account.token": "Made an API token",
         "account.revoke": "Revoked a device or token",
-        "account.push": "Changed a device’s reminders",
+        "account.push": "Turned on reminders on a device",
     },
     "Settings and models": {
         "clinic.create": "Created the clinic",

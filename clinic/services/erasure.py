@@ -32,7 +32,7 @@ def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
     if not (reference and (patient or cases.exists() or cycles.exists())):
         raise ValidationError(f"Nothing is stored under the reference “{reference}”.")
 
-    versions = training_sets.remove(clinic, (patient and patient.pk, reference))
+    versions = training_sets.remove(clinic, (patient.pk if patient else None, reference))
     clinics.retrain(clinic, versions)
     _scrub_imports_audit(clinic, reference, set(cases.values_list("pk", flat=True)))
     cases.delete()

@@ -94,4 +94,6 @@ def align_baselines(patient: Patient, actor: Any) -> None:
         nearby = (last - timedelta(months.MONTH), last + timedelta(months.MONTH))
         if not orphans.filter(from_diary=False, last__range=nearby).update(last=last):
             _freeze(patient, last, actor)
+    for earlier in orphans.values("last", "counts"):
+        audit.log("baseline.delete", patient, actor, earlier=earlier)
     orphans.delete()

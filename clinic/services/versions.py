@@ -16,6 +16,12 @@ FAILED_TO_LOAD = "Its file failed to load, and was discarded."
 
 
 @transaction.atomic
+def request(clinic: Clinic, family: str, actor: Any) -> None:
+    jobs.request(clinic, family)
+    audit.log("model.request", clinic, actor, family=family)
+
+
+@transaction.atomic
 def add(
     source: TrainingSet, family: str, rival: int | None, after: int, **fields: Any
 ) -> ModelVersion | None:

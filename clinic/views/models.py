@@ -9,7 +9,6 @@ from clinic.selectors import registry
 from clinic.services import versions
 from clinic.views.base import page, staff_view
 from diary.models import Job, Membership
-from diary.services import jobs
 
 VERSIONS_SHOWN = 15
 
@@ -58,7 +57,7 @@ def stamp(request: HttpRequest, member: Membership, family: str) -> HttpResponse
 def _act(request: HttpRequest, member: Membership, job: Job) -> None:
     action = request.POST.get("action")
     if action == "retrain":
-        jobs.request(member.clinic, job.kind)
+        versions.request(member.clinic, job.kind, request.user)
     elif member.role != Membership.Role.ADMINISTRATOR:
         raise PermissionDenied("Only the clinic’s administrator can choose the version.")
     else:

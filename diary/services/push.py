@@ -10,9 +10,11 @@ from functools import cache
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from django.conf import settings
+from django.db import transaction
 from django.utils.crypto import salted_hmac
 
 from diary.models import Patient, PushSubscription
+from diary.services import audit
 
 MAX_DEVICES = 10
 
@@ -28,12 +30,14 @@ def public_key() -> str:
     return base64.urlsafe_b64encode(point).decode().rstrip("=")
 
 
+@transaction.atomic
 def subscribe(patient: Patient, endpoint: str, keys: dict[str, str]) -> None:
     PushSubscription.objects.update_or_create(
         endpoint=endpoint, defaults={"patient": patient, **keys}
     )
     for oldest in patient.push_subscriptions.order_by("-pk")[MAX_DEVICES:]:
         oldest.delete()
+    audit.log("account.push", patient, patient.user)
 
 
 def send(patient: Patient, title: str, text: str, lifetime: timedelta) -> None:

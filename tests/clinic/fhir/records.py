@@ -2,14 +2,14 @@
 
 import json
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.utils import timezone
 from fhir.resources.R4B.bundle import Bundle
 
 from clinic import fhir
-from clinic.models import Injection
 from clinic.services import cases as case_service
+from clinic.services import treatments
 from deploy.demo import cases
 from diary.models import Forecast, Patient, User
 from diary.rules.intake import answers
@@ -39,9 +39,8 @@ def fill(patient):
     api.add("intakes", date="2026-06-15", finished=True, answers=intake)
     case = answers.cases(intake)[0]
     case_service.confirm(patient, 1, case, clinician(patient), code="1.1", also=["8.2.2"])
-    Injection.objects.create(
-        patient=patient, date="2026-03-02", units={"procerus": 5}, lot="C1", adverse_effects=2
-    )
+    given = {"date": date(2026, 3, 2), "units": {"procerus": 5}, "adverse_effects": 2}
+    treatments.save_injection(patient, None, None, **given, lot="C1")
     Forecast.objects.create(
         patient=patient,
         status="ready",
