@@ -1,5 +1,7 @@
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from itertools import count
 
 import pytest
@@ -28,8 +30,19 @@ def browser():
 @pytest.fixture(scope="package")
 def url(browser, tmp_path_factory):
     """A real demo: the web server, the worker and its schedule."""
-    with running([*MANAGE, "demo"], environment(tmp_path_factory.mktemp("demo"))) as address:
+    folder = tmp_path_factory.mktemp("demo")
+    with running([*MANAGE, "demo"], environment(folder)) as address:
+        hold_other_trainings(folder)
         yield address
+
+
+def hold_other_trainings(folder):
+    """These tests need one model. The others are tested elsewhere, and would take a core."""
+    with closing(sqlite3.connect(folder / "cephalog.sqlite3", timeout=20)) as database, database:
+        database.execute(
+            "UPDATE diary_job SET leased_until = '9999-01-01 00:00:00' WHERE kind != 'recurrence' "
+            "OR clinic_id != (SELECT id FROM diary_clinic WHERE slug = 'simulated')"
+        )
 
 
 @pytest.fixture

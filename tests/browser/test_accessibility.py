@@ -5,14 +5,18 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.browser.people import tap
 
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# Another theme or width shows the same markup, so only these can fare differently.
+STYLE_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "target-size"]
 SMALL_TARGETS = """[...document.querySelectorAll("a, button, input, textarea")]
     .filter((e) => Math.min(e.offsetWidth, e.offsetHeight) < 48).map((e) => e.outerHTML)"""
 OVERFLOW = "document.documentElement.scrollWidth - innerWidth"
 
 
-def assert_accessible(page):
-    results = Axe().run(page, options=WCAG)
+def assert_accessible(page, theme="light"):
+    axe = Axe("null") if page.evaluate("'axe' in window") else Axe()
+    rules = WCAG if theme == "light" else STYLE_RULES
+    results = axe.run(page, options={"runOnly": rules, "resultTypes": ["violations"]})
     assert results.violations_count == 0, f"{page.url}\n{results.generate_report()}"
 
 
@@ -56,7 +60,7 @@ def test_the_diary_passes_axe_with_large_targets_at_320_px(enter, theme):
         page.reload()
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(0, 0, 0)"
     for _ in diary_screens(page):
-        assert_accessible(page)
+        assert_accessible(page, theme)
         assert page.evaluate(SMALL_TARGETS) == []
         assert page.evaluate(OVERFLOW) == 0
 
@@ -109,5 +113,5 @@ def test_the_dashboard_passes_axe_and_fits(enter, scheme, width):
         tap(page, *taps)
         page.wait_for_load_state()
         if width > 400:
-            assert_accessible(page)
+            assert_accessible(page, scheme)
         assert page.evaluate(OVERFLOW) == 0, page.url

@@ -89,6 +89,7 @@ def test_patients_are_dealt_into_folds_in_turn_and_never_split():
     )
 
 
+@pytest.mark.slow
 def test_coin_flips_validate_at_chance(cohort):
     days = cohort.days[cohort.days["day"] > TODAY - 40]
     result = recurrence.train(
@@ -173,6 +174,7 @@ def test_a_worse_recipe_does_not_replace_the_current_one(cohort, training):
     assert (result.replaces_current, "current" in result.report["metrics"]) == (False, True)
 
 
+@pytest.mark.slow
 def test_the_28_day_outlook_and_both_chances_hold_on_long_simulated_diaries():
     diaries, X = examples(*simulate(100, 220, TODAY, seed=2))
     model, (month, _) = outlook.train(diaries, X.index)
@@ -189,6 +191,7 @@ def test_an_outlook_is_given_only_at_a_horizon_that_validated(days, horizon):
     assert (model and (model.horizon, model.chances_)) == (horizon and (horizon, ()))
 
 
+@pytest.mark.slow
 def test_each_of_the_papers_classifiers_can_search_its_grid():
     X = np.random.default_rng(0).random((120, 3))
     for best, grid in paper.classifiers().values():

@@ -106,6 +106,7 @@ def test_noise_is_not_served():
     assert "more than chance" in training.report["first"]["reason"]
 
 
+@pytest.mark.slow
 def test_a_planted_signal_is_served_found_and_explained():
     X, y = cohort(400, 52, signal=1.5)
     training = trained(X, y)
