@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from clinic.models import Case
+from clinic.services import worklist
 from clinic.services.cases import import_cases
 from clinic.services.cohort import import_cycles
 from deploy import demo
@@ -51,6 +52,7 @@ def seed(report: Callable[[str], None]) -> None:
         first.user = _user(demo.PATIENT, "Demo patient")
         first.consented_at, first.allows_training = timezone.now(), True
         first.save(update_fields=["user", "consented_at", "allows_training"])
+    worklist.review_due()  # So that the first page is not empty while the worker starts.
 
 
 def import_real_diaries(clinic: Clinic, last_day: date) -> None:
