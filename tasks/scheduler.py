@@ -18,4 +18,4 @@ class Scheduler(beat.Scheduler):
 
 
 def run() -> None:
-    beat.Service(app, scheduler_cls=f"{__name__}:Scheduler").start()
+    beat.Service(app, scheduler_cls=Scheduler).start()

@@ -75,7 +75,7 @@ def reading(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
 
 def read_table(archive: ZipFile, table: str) -> Iterator[list[list[Any]]]:
     with archive.open(f"{table}.jsonl") as member:
-        yield from map(json.loads, io.BufferedReader(member, 1 << 20))  # type: ignore[arg-type]
+        yield from map(json.loads, io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
 
 
 def _manifest(archive: ZipFile) -> dict[str, Any] | None:

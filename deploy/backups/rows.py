@@ -58,9 +58,8 @@ def write(model: Any, batches: Iterable[list[list[Any]]], source_vendor: str) ->
     rows = _converted(batches, {i: by_kind[k] for i, k in enumerate(kinds) if k in by_kind})
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
-            cursor.executemany(
-                f"INSERT INTO {target} VALUES (%s{', %s' * (len(fields) - 1)})", rows
-            )
+            marks = ", ".join(["%s"] * len(fields))
+            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
         else:
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:

@@ -1,3 +1,5 @@
+import signal
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,10 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="An earlier backup there is replaced.")
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So the draft is removed.
+        super().run_from_argv(argv)
 
     def handle(self, file: Path, **options: Any) -> None:
         try:
