@@ -18,6 +18,7 @@ urlpatterns = [
     path("tokens/<int:api_token_id>/end", devices.end_token, name="end-token"),
     path("tokens/new", devices.new_token, name="new-token"),
     path("time-left", devices.time_left, name="time-left"),
+    path("timed-out", devices.timed_out, name="timed-out"),
     path("login/", login, name="account_login"),
     path("login/code", second_factor.at_sign_in, name="mfa_authenticate"),
     path("authenticator", second_factor.replace, name="authenticator"),

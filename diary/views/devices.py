@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect, render, resolve_url
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
@@ -62,3 +64,11 @@ def time_left(request: Any) -> JsonResponse:
         return JsonResponse({"seconds": 0})
     sessions.note_activity(request)
     return JsonResponse({"seconds": request.session.get_expiry_age()})
+
+
+@login_not_required
+def timed_out(request: Any) -> HttpResponse:
+    """Where an idle page goes. The demo has a sign-in page of its own."""
+    return redirect_to_login(
+        request.GET.get("next", "/"), resolve_url(settings.LOGIN_URL) + "?idle=1"
+    )

@@ -17,7 +17,7 @@ def test_an_idle_page_warns_and_then_leaves_even_with_unsaved_input(enter):
     expect(page.get_by_text("signed out within a minute")).to_be_visible()
     page.context.clear_cookies()
     page.clock.fast_forward("01:00")
-    expect(page).to_have_url(re.compile(r"/accounts/login/\?idle=1&next=.*new"))
+    expect(page).to_have_url(re.compile(r"/\?idle=1&next=.*new"))
 
 
 def test_pages_with_libraries_call_no_other_site_and_break_no_policy(enter, url):

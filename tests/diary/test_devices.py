@@ -53,6 +53,7 @@ def test_an_open_page_does_not_keep_idle_staff_signed_in(nurse, patient, clock):
     clock.shift(timedelta(minutes=2))
     assert desk.get("/accounts/time-left").json() == {"seconds": 0}
     assert desk.get(chart).url.startswith("/accounts/login/")
+    assert "You were signed out" in desk.get("/accounts/timed-out", follow=True).text
 
 
 def test_staff_without_a_second_factor_time_out_too(nurse, clinic, clock, settings):

@@ -38,6 +38,7 @@ ROUTES = [
         "/accounts/",
         f"password/reset/ password/reset/done/ password/reset/key/done/ {RESET}",
     ),
+    (EVERYONE, "/accounts/", "timed-out"),
     (SIGNED_IN, "/accounts/", ". password/change/ password/set/"),
     (ANY_STAFF, "/accounts/", "authenticator tokens/new"),
     (PATIENT, "/accounts/", "sessions/<session_id>/end tokens/<api_token_id>/end"),
@@ -70,7 +71,8 @@ ROUTES = [
     (ADMINISTRATOR, CHART, "erase"),
     (STAFF, CHART, "diagnosis diagnosis/stamp diagnosis.pdf intake hand-over letter.pdf"),
     (STAFF, CHART, "treatments record baseline injections/new injections/<injection_id>"),
-    (STAFF, CHART, "preventives/new preventives/<course_id> paper paper/<key>"),
+    (STAFF, CHART, "preventives/new preventives/<course_id> paper paper/<key> refuse-training"),
+    (ADMINISTRATOR, CHART, "erase"),
 ]
 ALLOWED = {
     prefix + ("" if name == "." else name): people

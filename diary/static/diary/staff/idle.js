@@ -33,7 +33,7 @@ function leave() {
   dispatchEvent(new Event("signed-out"));
   document.title = "Cephalog";
   document.body.replaceChildren();
-  location.replace(`${signIn}?${new URLSearchParams({ idle: 1, next: location.pathname + location.search })}`);
+  location.replace(`${signIn}?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
 watch();
