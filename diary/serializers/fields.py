@@ -28,7 +28,7 @@ def checked(serializer_class: Any, data: Any, **context: Any) -> dict[str, Any]:
     return dict(serializer.run_validation(data))
 
 
-def check_types(serializer_class: type[Any], data: Any) -> None:
+def check_types(serializer_class: Any, data: Any) -> None:
     if problems := _type_problems(_kept(serializer_class, threading.get_ident()), data):
         raise serializers.ValidationError(problems)
 
