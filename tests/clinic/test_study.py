@@ -48,6 +48,7 @@ def test_the_served_model_on_the_real_diaries(real, tmp_path):
     assert "By sex and age" in (tmp_path / "r.html").read_text()
 
 
+@pytest.mark.slow
 def test_the_papers_figure_and_what_it_comes_to_on_unseen_patients(real, tmp_path, monkeypatch):
     quick = {
         name: found for name, found in paper.classifiers().items() if name not in ("SVM", "MLP")
