@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from clinic.fhir import codes, elements
@@ -106,17 +107,22 @@ def _components(row: Any, parts: dict[str, str]) -> list[Json]:
         value = getattr(row, name)
         if value is None or value == "":
             continue
-        code = codes.PAIN if name == "intensity" else codes.local("observation", name)
-        match kind:
-            case "Boolean" | "Integer":
-                found.append({"code": code, "value" + kind: value})
-            case "hours":
-                found.append({"code": code, "valueQuantity": elements.hours(value)})
-            case "Quantity":
-                found.append({"code": code, "valueQuantity": {"value": value}})
-            case "DateTime":
-                found.append({"code": code, "valueDateTime": elements.moment(value)})
-            case _:
-                for chosen in [value] if kind == "code" else value or ["none"]:
-                    found.append({"code": code, "valueCodeableConcept": codes.local(name, chosen)})
+        if kind == "codes":
+            found += [_component(name, "code", chosen) for chosen in value or ["none"]]
+        else:
+            plain = elements.moment(value) if kind == "DateTime" else value
+            found.append(_component(name, kind, plain))
     return found
+
+
+@lru_cache(maxsize=2000)  # Most answers recur in every diary.
+def _component(name: str, kind: str, value: Any) -> Json:
+    code = codes.PAIN if name == "intensity" else codes.local("observation", name)
+    match kind:
+        case "hours":
+            return {"code": code, "valueQuantity": elements.hours(value)}
+        case "Quantity":
+            return {"code": code, "valueQuantity": {"value": value}}
+        case "code":
+            return {"code": code, "valueCodeableConcept": codes.local(name, value)}
+    return {"code": code, f"value{kind}": value}

@@ -1,5 +1,6 @@
 """Audit events in plain words. An action that is not listed shows under its own name."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -69,6 +70,7 @@ OTHER = "Other"
 KINDS = (*_BY_KIND, OTHER)
 _KIND = {action: kind for kind, actions in _BY_KIND.items() for action in actions}
 _WORDS = {action: text for actions in _BY_KIND.values() for action, text in actions.items()}
+_PATH = re.compile(r"/(api|clinic)/[^/]+/(patients/\d+/)?(.*)")
 _USERS = ("user", "clinician_id")  # Details that hold an account's id.
 _REPLACED = ("earlier", "corrected", "history")
 
@@ -114,14 +116,21 @@ def _who(event: AuditEvent) -> str:
 def _earlier(detail: Mapping[str, Any], names: Mapping[int, str]) -> Iterable[str]:
     if earlier := detail.get("earlier"):
         for part in earlier if isinstance(earlier, list) else [earlier]:
-            yield f"Was {_text(part, names)}"
+            yield f"Before — {_text(part, names)}"
     for case, code in (detail.get("corrected") or {}).items():
         yield f"Case {case} was {code}"
     for change in detail.get("history", []):
-        entry = f"{_label(change['kind']).capitalize()} {change['id'][:10].rstrip('-')}"
+        key = (
+            change["id"] if change["kind"] == "check_in" else change["id"][:8]
+        )  # A date, or a UUID.
+        entry = f"{_label(change['kind']).capitalize()} {key}"
         if earlier := change.get("earlier"):
             is_deletion = earlier == {"deleted": False}
-            yield f"{entry} was {'deleted' if is_deletion else _text(earlier, names)}"
+            yield (
+                f"{entry} was deleted"
+                if is_deletion
+                else f"{entry}, before — {_text(earlier, names)}"
+            )
         if lost := change.get("conflicts"):
             yield f"{entry}: a later edit overruled {_text(lost, names)}"
 
@@ -145,8 +154,18 @@ def _text(value: Any, names: Mapping[int, str]) -> str:
 
 
 def _pair(key: str, value: Any, names: Mapping[int, str]) -> str:
+    if key == "path":
+        return _place(value)
     text = _text(names.get(value, value) if key in _USERS and value else value, names)
     return f"{_label(key)}: ({text})" if isinstance(value, dict) else f"{_label(key)}: {text}"
+
+
+def _place(path: str) -> str:
+    if not (found := _PATH.fullmatch(path)):
+        return path
+    side, patient, rest = found.groups()
+    name = rest.strip("/") or ("chart" if patient else "worklist")
+    return f"{'API' if side == 'api' else 'page'}: {name}"
 
 
 def _label(name: str) -> str:

@@ -32,10 +32,13 @@ def test_edits_show_their_earlier_values(clinic, patient, api, staff):
     clinics.change_patient(patient, nurse, clinician_id=nurse.pk, birth_year=1980)
     clinics.change_patient(patient, nurse, clinician_id=None, birth_year=1981)
     audit.log("fax.sent_twice", patient, None, pages=[1, 2])
+    staff.get(f"/clinic/north/patients/{patient.pk}/")
+    staff.get(f"/api/v1/patients/{patient.pk}/days")
     text = words(staff.get(AUDIT))
-    assert re.search(r"The patient .{30,60} Attack \S+ was intensity: 7; notes: <i>old", text)
+    assert re.search("Opened the record API: days .* Opened the record page: chart", text)
+    assert re.search(r"The patient .{30,60} Attack \S+, before — intensity: 7; notes: <i>old", text)
     assert re.search(r"Attack \S+ was deleted", text)
-    assert "Was clinician: nurse@north.example; birth year: 1980" in text
+    assert "Before — clinician: nurse@north.example; birth year: 1980" in text
     assert "Fax: sent twice pages: 1, 2" in text
     assert shown(staff, kind="Other") == ["fax.sent_twice"]
 
@@ -109,10 +112,10 @@ def test_a_patient_sees_who_opened_or_exported_their_record(clinic, staff, clien
     secret = fhir_tokens.issue(maker, "Hospital", ["Patient"], 1, None)
     client.get("/fhir/Patient", headers={"Authorization": f"Bearer {secret}"})
     assert (
-        "June 15, 2026 Hospital, a connected system noon Opened your record "
-        "You noon Exported or printed your record "
-        "The person who runs the server noon Exported data on all of the clinic’s patients "
-        "administrator@north.example noon Opened your record Back"
+        "June 15, 2026 Hospital, a connected system noon · Opened your record "
+        "You noon · Exported or printed your record "
+        "The person who runs the server noon · Exported data on all of the clinic’s patients "
+        "administrator@north.example noon · Opened your record Back"
     ) in words(own.get("/diary/access"))
     assert (
         staff.get("/diary/access").status_code
