@@ -143,7 +143,7 @@ def _user_ids(detail: Mapping[str, Any]) -> list[int]:
 def _text(value: Any, names: Mapping[int, str]) -> str:
     match value:
         case dict():
-            return "; ".join(_pair(key, part, names) for key, part in value.items())
+            return "; ".join(_pair(key, part, names) for key, part in sorted(value.items()))
         case list():
             return ", ".join(_text(part, names) for part in value) or "none"
         case bool():

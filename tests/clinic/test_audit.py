@@ -38,7 +38,7 @@ def test_edits_show_their_earlier_values(clinic, patient, api, staff):
     assert re.search("Opened the record API: days .* Opened the record page: chart", text)
     assert re.search(r"The patient .{30,60} Attack \S+, before — intensity: 7; notes: <i>old", text)
     assert re.search(r"Attack \S+ was deleted", text)
-    assert "Before — clinician: nurse@north.example; birth year: 1980" in text
+    assert "Before — birth year: 1980; clinician: nurse@north.example" in text
     assert "Fax: sent twice pages: 1, 2" in text
     assert shown(staff, kind="Other") == ["fax.sent_twice"]
 

@@ -89,7 +89,7 @@ def test_nothing_writes_around_the_services():
         ).items()
         if any(owner and called in WRITES - {"execute"} for owner, called in made)
     }
-    assert writers == set()
+    assert writers - {"imports.new_entries"} == set()  # Its `update` is a Counter's.
 
 
 def routes(patterns, prefix="/"):
