@@ -270,7 +270,8 @@ def test_a_backup_under_load_restores_to_the_same_record_on_both_databases(
         return set(query(env, "SELECT key FROM diary_attack"))
 
     def dump(env, *labels):
-        rows = json.loads(succeeded(env, "dumpdata", *labels))
+        # Adding zero turns -0.0 into 0.0, as PostgreSQL does in JSON.
+        rows = json.loads(succeeded(env, "dumpdata", *labels), parse_float=lambda n: float(n) + 0)
         for row in rows:
             if row["model"] == "diary.patient":  # A restore moves these on.
                 del row["fields"]["revision"], row["fields"]["rescore_at"]
