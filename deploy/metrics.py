@@ -3,22 +3,26 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, F, Min
+from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from clinic.models import Alert, ModelVersion
-from diary.models import Job, Patient
+from diary.models import Import, Job, Patient
 
 # For each sweep, the rows that it works through and the time at which each falls due.
-DUE: dict[str, tuple[Any, str]] = {
-    "score": (Patient, "rescore_at"),
-    "review": (Patient, "review_at"),
-    "notify": (Alert, "email_due_at"),
-    "remind": (Patient, "remind_at"),
-    "train": (Job, "due_at"),
+DUE: dict[str, tuple[QuerySet[Any], str]] = {
+    "score": (Patient.objects.all(), "rescore_at"),
+    "review": (Patient.objects.all(), "review_at"),
+    "notify": (Alert.objects.all(), "email_due_at"),
+    "remind": (Patient.objects.all(), "remind_at"),
+    "train": (Job.objects.all(), "due_at"),
+    "import": (
+        Import.objects.filter(state__in=[Import.State.READING, Import.State.STORING]),
+        "leased_until",
+    ),
 }
 
 
@@ -31,8 +35,8 @@ class _Database(Collector):
         now = timezone.now()
         age = _gauge("queue_age_seconds", "Since the oldest unfinished work fell due.", "sweep")
         length = _gauge("queue_length", "Work that is due and unfinished.", "sweep")
-        for sweep, (model, due_at) in DUE.items():
-            due = model.objects.filter(**{f"{due_at}__lte": now})
+        for sweep, (rows, due_at) in DUE.items():
+            due = rows.filter(**{f"{due_at}__lte": now})
             found = due.aggregate(count=Count("pk"), oldest=Min(due_at, default=now))
             age.add_metric([sweep], (now - found["oldest"]).total_seconds())
             length.add_metric([sweep], found["count"])

@@ -6,7 +6,7 @@ import os
 import tempfile
 import zlib
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from django.core.management import CommandError
 FORMAT = "cephalog-backup-1"
 MANIFEST = "manifest.json"
 
-Rows = Sequence[Sequence[Any]]
+Rows = list[Any]
 
 
 @contextmanager
@@ -73,7 +73,7 @@ def reading(path: Path) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
         yield archive, manifest
 
 
-def read_table(archive: ZipFile, table: str) -> Iterator[list[list[Any]]]:
+def read_table(archive: ZipFile, table: str) -> Iterator[Rows]:
     with archive.open(f"{table}.jsonl") as member:
         yield from map(json.loads, io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
 

@@ -5,6 +5,7 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
+from itertools import chain
 from typing import Any
 
 from django.db import connection
@@ -48,30 +49,29 @@ def read(model: Any) -> Iterator[Rows]:
             yield rows
 
 
-def write(model: Any, batches: Iterable[list[list[Any]]], source_vendor: str) -> None:
+def write(model: Any, batches: Iterable[Rows], source_vendor: str) -> None:
     quote, fields = connection.ops.quote_name, schema.columns(model)
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
     by_kind: dict[str, Callable[[str], Any]] = {"BinaryField": b64decode}
     if connection.vendor == "sqlite" != source_vendor:
         by_kind |= RESPELL
     kinds = (field.get_internal_type() for field in fields.values())
-    rows = _converted(batches, {i: by_kind[k] for i, k in enumerate(kinds) if k in by_kind})
+    converters = {index: by_kind[kind] for index, kind in enumerate(kinds) if kind in by_kind}
+    batches = (_converted(rows, converters) for rows in batches)
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "sqlite":
             marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)  # type: ignore[arg-type]
+            for rows in batches:  # Given one long iterator, Django would keep all of it in memory.
+                cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
         else:
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
+                for row in chain.from_iterable(batches):
                     copy.write_row(row)
 
 
-def _converted(
-    batches: Iterable[list[list[Any]]], converters: dict[int, Callable[[str], Any]]
-) -> Iterator[list[Any]]:
-    for rows in batches:
-        for index, convert in converters.items():
-            for row in rows:
-                if row[index] is not None:
-                    row[index] = convert(row[index])
-        yield from rows
+def _converted(rows: Rows, converters: dict[int, Callable[[str], Any]]) -> Rows:
+    for index, convert in converters.items():
+        for row in rows:
+            if row[index] is not None:
+                row[index] = convert(row[index])
+    return rows

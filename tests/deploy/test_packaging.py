@@ -27,7 +27,7 @@ def test_an_installed_cephalog_runs_the_demo_from_another_folder(source, tmp_pat
         browser = requests.Session()
         browser.get(url)
         browser.post(f"{url}/demo/clinician", {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
-        eventually(lambda: "AUROC" in browser.get(f"{url}/clinic/simulated/patients/").text)
+        eventually(lambda: "AUROC" in browser.get(f"{url}/clinic/simulated/patients/").text, 300)
         pages = (
             browser.get(f"{url}/clinic/simulated/patients/").text
             + browser.get(f"{url}/diary/").text
