@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from clinic.selectors.review import Review
 from diary import sql
 from diary.models import Attack, Day, Dose, Forecast, Patient
 from diary.rules import months
-from diary.selectors.summary import unexpired
 
 MEASURES = (*months.MEASURES, "hours")
 
@@ -36,9 +36,7 @@ def _stored(model: Any, names: str, live: str = "AND NOT deleted") -> Maker:
 
 def _risks(patients: QuerySet[Patient]) -> Table:
     columns = ("date", "probability", "model", "model_version")
-    current = Forecast.objects.filter(
-        unexpired(), patient__in=patients, status=Forecast.Status.READY
-    )
+    current = Forecast.objects.filter(patient__in=patients, expires_at__gt=timezone.now())
     rows = current.order_by("patient_id").values_list("patient__reference", *columns)
     return Table(["patient", *columns], map(_rounded, rows))
 

@@ -49,7 +49,13 @@ class Alert(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["patient", "reason", "subject"], name="one_alert")
         ]
-        indexes = [models.Index(fields=["holds", "state"], name="alert_by_state")]
+        indexes = [
+            models.Index(
+                fields=["state", "reason", "raised_on", "patient"],
+                condition=models.Q(holds=True),
+                name="alert_by_urgency",
+            )
+        ]
 
 
 class Note(Importable):
@@ -73,3 +79,9 @@ class Snapshot(models.Model):
     hit6_wording = models.CharField(max_length=40, blank=True)
     on_toxin = models.BooleanField()
     outcomes = models.JSONField()  # [treatment, response level or null], for each that is finished.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=[order, "patient"], name=f"by_{order.lstrip('-')}")
+            for order in ("-headache_days", "-hit6", "last_logged_on")
+        ]

@@ -1,10 +1,12 @@
 """Past forecasts, against what patients then logged."""
 
 from datetime import timedelta
+from itertools import groupby
+from random import Random
 from typing import Any
 
-from django.db.models import Avg, Count, F, FloatField, IntegerField, Q, QuerySet
-from django.db.models.functions import Abs, Cast, Round, TruncWeek
+from django.db.models import Avg, Count, F, FloatField, IntegerField, Q, QuerySet, Sum
+from django.db.models.functions import Abs, Cast, Round
 from django.utils import timezone
 
 from clinic import words
@@ -13,6 +15,7 @@ from clinic.reports.section import Section
 from diary.models import Clinic
 
 WEEKS_SHOWN = 12
+MAX_PATIENTS = 500  # Enough to see drift, and it bounds the page's time.
 DAYS_TO_JUDGE = 200
 DRIFT_GAP = 0.07  # Between the mean forecast and the share of days with headache.
 DRIFT_RATIO = 1.1  # Of the running rate's Brier score.
@@ -20,11 +23,17 @@ DRIFT_RATIO = 1.1  # Of the running rate's Brier score.
 
 def section(clinic: Clinic) -> Section:
     today = timezone.now().date()
+    everyone = list(clinic.patients.order_by("pk").values_list("pk", flat=True))
+    sample = Random(0).sample(everyone, min(len(everyone), MAX_PATIENTS))
+    of_whom = f" From a sample of {len(sample):,} patients." * (len(sample) < len(everyone))
     kept = Prediction.objects.filter(
-        patient__clinic=clinic, replaced=False, date__gt=today - timedelta(weeks=WEEKS_SHOWN)
+        patient__in=sample, replaced=False, date__gt=today - timedelta(weeks=WEEKS_SHOWN)
     )
-    scored = kept.filter(headache__isnull=False)
-    weeks: Any = scored.values(week=TruncWeek("date")).annotate(**_figures()).order_by("-week")
+    by_date = list(
+        kept.filter(headache__isnull=False).values("date").annotate(**_sums()).order_by("-date")
+    )
+    by_week = groupby(by_date, lambda row: row["date"] - timedelta(row["date"].weekday()))
+    weeks = [_means(list(days)) | {"week": monday} for monday, days in by_week]
     rows = [
         [
             words.day(w["week"]),
@@ -37,23 +46,31 @@ def section(clinic: Clinic) -> Section:
         for w in weeks
     ]
     header = ["Week from", "Days scored", "Forecast", "Happened", "Brier", "Running rate’s Brier"]
-    recent = scored.filter(date__gt=today - timedelta(28)).aggregate(**_figures())
+    recent = _means([row for row in by_date if row["date"] > today - timedelta(28)])
     return Section(
         "Live accuracy",
-        f"{_drift(recent)} {_outlooks(kept)}".strip(),
+        f"{_drift(recent)} {_outlooks(kept)}".strip() + of_whom,
         rows and [header, *rows],
         wide=True,
     )
 
 
-def _figures() -> dict[str, Any]:
+def _sums() -> dict[str, Any]:
     happened = Cast(Cast("headache", IntegerField()), FloatField())
+    miss, baseline_miss = F("probability") - happened, F("baseline") - happened
     return {
         "days": Count("pk"),
-        "forecast": Avg("probability"),
-        "happened": Avg(happened),
-        "brier": Avg((F("probability") - happened) ** 2.0),
-        "baseline_brier": Avg((F("baseline") - happened) ** 2.0),
+        "forecast": Sum("probability"),
+        "happened": Sum(happened),
+        "brier": Sum(miss * miss),
+        "baseline_brier": Sum(baseline_miss * baseline_miss),
+    }
+
+
+def _means(dates: list[Any]) -> dict[str, Any]:
+    days = sum(row["days"] for row in dates)
+    return {name: sum(row[name] for row in dates) / max(days, 1) for name in _sums()} | {
+        "days": days
     }
 
 

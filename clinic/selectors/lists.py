@@ -1,25 +1,45 @@
 """The worklist and the patient list."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.db.models import Case, Count, Exists, F, Min, OuterRef, Prefetch, Q, QuerySet, When
+from django.db.models import Count, Exists, OuterRef, Prefetch, Q, QuerySet
 from django.utils import timezone
 
-from clinic.models import Alert
-from diary.models import Clinic, Patient, RedFlag
+from clinic.models import Alert, Snapshot
+from diary.models import Clinic, Forecast, Patient, RedFlag
 from diary.rules.worklist import Reason
 from diary.search import plain
-from diary.selectors.summary import unexpired
 
-ORDERS = {
-    "risk": Case(When(unexpired("forecast__"), then="forecast__probability")).desc(nulls_last=True),
-    "name": F("search_text").asc(),
-    "days": F("snapshot__headache_days").desc(nulls_last=True),
-    "hit6": F("snapshot__hit6").desc(nulls_last=True),
-    "logged": F("snapshot__last_logged_on").asc(nulls_first=True),
+ORDERS: dict[str, tuple[Any, str]] = {
+    "risk": (Forecast, "-probability"),
+    "name": (Patient, "search_text"),
+    "days": (Snapshot, "-headache_days"),
+    "hit6": (Snapshot, "-hit6"),
+    "logged": (Snapshot, "last_logged_on"),
 }
+FEW = 500
 WORKER_PATIENCE = timedelta(minutes=5)
+
+
+@dataclass
+class Listing:
+    """Patients for a paginator. Ids are read in an index's order, and only as far as the page."""
+
+    total: int
+    first_ids: Callable[[int], list[int]]
+    rows: QuerySet[Patient]
+
+    def count(self) -> int:
+        return self.total
+
+    def __getitem__(self, page: slice) -> list[Patient]:
+        ids = self.first_ids(page.stop)[page]
+        found = self.rows.in_bulk(ids)
+        return [found[pk] for pk in ids if pk in found]
 
 
 def alerts(clinic: Clinic, clinician: Any = None) -> QuerySet[Alert]:
@@ -36,23 +56,30 @@ def counts_by_state(rows: QuerySet[Alert]) -> dict[str, int]:
     return dict(rows.values_list("state").annotate(Count("patient", distinct=True)))
 
 
-def worklist(rows: QuerySet[Alert]) -> QuerySet[Patient]:
-    """Patients by their most urgent reason, then by how long they have waited."""
-    shown = rows.select_related("handled_by", "flag").order_by("reason", "pk")
-    return (
-        Patient.objects.filter(alerts__in=rows)
-        .annotate(urgency=Min("alerts__reason"), waiting_since=Min("alerts__raised_on"))
-        .order_by("urgency", "waiting_since", "pk")
-        .select_related("snapshot", "clinician")
-        .prefetch_related(Prefetch("alerts", shown, to_attr="shown_alerts"))
+def worklist(rows: QuerySet[Alert], total: int) -> Listing:
+    """Patients by their most urgent reason, then by how long that has waited."""
+    ordered = rows.order_by("reason", "raised_on", "patient_id").values_list(
+        "patient_id", flat=True
     )
+
+    def first_ids(count: int) -> list[int]:
+        for limit in (4 * count, None):  # A patient can have several alerts.
+            if len(ids := list(dict.fromkeys(ordered[:limit]))) >= count:
+                break
+        return ids
+
+    shown = rows.select_related("handled_by", "flag").order_by("reason", "pk")
+    with_alerts = Patient.objects.prefetch_related(
+        Prefetch("alerts", shown, to_attr="shown_alerts")
+    )
+    return Listing(total, first_ids, with_alerts.select_related("snapshot"))
 
 
 def patients(
     clinic: Clinic, search: str = "", show: str = "", order: str = "", clinician: Any = None
-) -> QuerySet[Patient]:
+) -> Listing:
     unresolved = Alert.objects.filter(holds=True).exclude(state=Alert.State.RESOLVED)
-    rows = clinic.patients.select_related("forecast", "snapshot")
+    rows = clinic.patients.all()
     for word in plain(search).split():
         rows = rows.filter(search_text__contains=word)
     if show == "discharged" or not search:  # A search finds discharged patients too.
@@ -65,9 +92,29 @@ def patients(
         rows = rows.filter(user=None)
     elif show.isdecimal():
         rows = rows.filter(Exists(unresolved.filter(patient=OuterRef("pk"), reason=int(show))))
-    return rows.order_by(ORDERS[order or "risk"], "reference").prefetch_related(
+    shown = Patient.objects.select_related("forecast", "snapshot").prefetch_related(
         Prefetch("alerts", unresolved.order_by("reason"), to_attr="shown_alerts")
     )
+    total = rows.count()
+    return Listing(total, partial(_first_ids, rows, total, order or "risk"), shown)
+
+
+def _first_ids(rows: QuerySet[Patient], total: int, order: str, count: int) -> list[int]:
+    """Those with no value come last, except that those who never logged are the longest silent."""
+    model, key = ORDERS[order]
+    valued = model.objects.filter(**{f"{key.lstrip('-')}__isnull": False})
+    if model is Forecast:
+        valued = valued.filter(expires_at__gt=timezone.now())
+    # A few matches are quicker to sort. With many, the index soon yields a page of them.
+    matching = Q(pk__in=rows) if total < FEW else Exists(rows.filter(pk=OuterRef("pk")))
+    parts = [
+        valued.filter(matching).order_by(key, "pk"),
+        rows.exclude(Exists(valued.filter(pk=OuterRef("pk")))).order_by("pk"),
+    ]
+    ids: list[int] = []
+    for part in parts[::-1] if order == "logged" else parts:
+        ids += part.values_list("pk", flat=True)[: count - len(ids)]
+    return ids
 
 
 def open_flags(clinic: Clinic) -> int:

@@ -1,8 +1,8 @@
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from clinic.models import ModelVersion
 from diary.models import Clinic, Forecast, Job
-from diary.selectors.summary import unexpired
 
 
 def model_versions(clinic: Clinic, family: str) -> QuerySet[ModelVersion]:
@@ -15,5 +15,5 @@ def served_model(clinic: Clinic, family: str = Job.Kind.RECURRENCE) -> ModelVers
 
 def current_forecasts(clinic: Clinic) -> QuerySet[Forecast]:
     return Forecast.objects.filter(
-        unexpired(), patient__clinic=clinic, status=Forecast.Status.READY
+        patient__clinic=clinic, probability__isnull=False, expires_at__gt=timezone.now()
     )

@@ -30,9 +30,6 @@ def patient_list(request: HttpRequest, member: Membership) -> HttpResponse:
         is_filtered=any([search, show, mine]),
         order=order or "risk",
         shown=one_page(request, patients),
-        with_risk=registry.current_forecasts(member.clinic)
-        .filter(patient__discharged_on=None)
-        .count(),
         version=registry.served_model(member.clinic),
     )
 

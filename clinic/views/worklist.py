@@ -33,7 +33,7 @@ def worklist(request: HttpRequest, member: Membership) -> HttpResponse:
         "worklist",
         state=state,
         states=[(value, name, counts.get(value, 0)) for value, name in Alert.State.choices],
-        shown=one_page(request, lists.worklist(alerts.filter(state=state))),
+        shown=one_page(request, lists.worklist(alerts.filter(state=state), counts.get(state, 0))),
         is_behind=lists.is_behind(member.clinic),
     )
 

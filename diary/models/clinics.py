@@ -122,6 +122,7 @@ class Patient(models.Model):
                 fields=["clinic", "reference"], name="one_patient_per_reference"
             )
         ]
+        indexes = [models.Index(fields=["clinic", "search_text", "discharged_on"], name="by_name")]
 
     @property
     def label(self) -> str:

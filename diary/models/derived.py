@@ -51,3 +51,6 @@ class Forecast(models.Model):
     model_version = models.PositiveIntegerField(null=True)
     revision = models.BigIntegerField(default=-1)  # The patient's, when scored.
     expires_at = models.DateTimeField(null=True)  # The end of `date` for this patient.
+
+    class Meta:
+        indexes = [models.Index(fields=["-probability", "patient", "expires_at"], name="by_risk")]

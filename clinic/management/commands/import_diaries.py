@@ -132,7 +132,8 @@ def _report(verb: str, counts: Counter[str], contents: Contents) -> Iterator[str
     if counts["already_recorded"]:
         yield (
             f"Already recorded, and left as they were: {counts['already_recorded']:,} "
-            f"({counts['disagreeing']:,} with a different headache answer in the file). To replace an earlier import, undo it first."
+            f"({counts['disagreeing']:,} with a different headache answer in the file). "
+            "To replace an earlier import, undo it first."
         )
     yield from contents.notes
     if contents.assumed_zones:
