@@ -59,7 +59,7 @@ def run(clinic: Clinic) -> Iterator[Result]:
             yield timed("`backup`", "backup", backup)
             yield timed("`restore`", "restore", backup, **_empty_database(folder))
     reference = clinic.patients.order_by("pk")[50].reference
-    yield timed("`erase_patient`", "erase_patient", reference, *here, "--confirm", reference)
+    yield timed("`erase`", "erase", reference, *here, "--confirm", reference)
 
 
 def _empty_database(folder: str) -> dict[str, Any]:

@@ -41,7 +41,8 @@ def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
         _erase_patient(patient)
     # Their files cannot be searched for one person, and could bring the patient back.
     for source in clinic.imports.exclude(state=Import.State.DONE).select_for_update():
-        imports.undo(source, actor, STAFF_ROWS)
+        imports.take_out(source, actor, STAFF_ROWS)
+        source.delete()
     _delete_outdated_results(clinic)
     clinic.jobs.update(error="")  # An error can quote the data.
     audit.log("patient.erase", clinic, actor, versions=versions)

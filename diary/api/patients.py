@@ -14,7 +14,7 @@ from diary.api import responses
 from diary.api.base import PatientView, Period, validated
 from diary.models import Clinic, Patient
 from diary.selectors import record, setup, summary
-from diary.services import devices
+from diary.services import audit, devices
 
 PAGE = 500
 
@@ -48,7 +48,10 @@ class PatientsView(APIView):
         """The patients whom you may see, 500 at a time."""
         filters = validated(PatientFilter(data=request.query_params))
         patients = access.patients(request.user).filter(pk__gt=filters.pop("after"), **filters)
-        return Response([_patient(patient) for patient in patients.order_by("pk")[:PAGE]])
+        page = list(patients.order_by("pk")[:PAGE])
+        listed = {patient.clinic for patient in page if patient.user_id != request.user.pk}
+        audit.log_each("list.read", listed, request.user, path=request.path)
+        return Response([_patient(patient) for patient in page])
 
 
 class DaysView(PatientView):

@@ -15,7 +15,7 @@ from diary.importers.contents import Answers, Contents, Diary, Draft
 from diary.importers.errors import FileError
 from diary.models import Clinic, Entry, Import, Importable, Patient
 from diary.selectors.imports import new_entries
-from diary.services import audit, clinics, jobs, record
+from diary.services import audit, clinics, jobs, record, training_sets
 
 SAMPLE_SIZE = 8
 Progress = Callable[[float], None]
@@ -142,6 +142,8 @@ def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
     touched = list(source.patients.select_related("patient__clinic").order_by("patient"))
     if not touched:
         return
+    people = ((change.patient.pk, change.patient.reference) for change in touched)
+    versions = training_sets.remove(source.clinic, *people, since=source.created_at)
     for change in touched:
         record.purge_imported(change.patient, source.pk, change.completed)
     for model in (model for model in tables if not issubclass(model, Entry)):
@@ -161,7 +163,7 @@ def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
         if clinical:
             clinical.settle(patient, actor)
         audit.log("import.undo", patient, actor, number=source.pk)
-    jobs.request_all(source.clinic)
+    clinics.retrain(source.clinic, versions)
     audit.log("import.undo", source.clinic, actor, number=source.pk, **source.stored)
 
 

@@ -1,6 +1,7 @@
 """Keeps track of whom the stored models learnt from, so that a withdrawal reaches them."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db import transaction
 
@@ -27,11 +28,16 @@ def fill(source: TrainingSet, people: Iterable[Person]) -> None:
 
 
 @transaction.atomic
-def remove(clinic: Clinic, person: Person) -> int:
-    """Deletes every model version that holds this person, pinned or not. Returns how many."""
+def remove(clinic: Clinic, *people: Person, since: datetime | None = None) -> int:
+    """Deletes every model version that holds one of them, pinned or not. Returns how many."""
     lock(clinic)
-    keys, sets = _keys(person), clinic.training_sets.values_list("pk", "people").iterator()
-    holding = [pk for pk, people in sets if people is None or not keys.isdisjoint(people)]
+    keys = {key for person in people for key in _keys(person)}
+    sets = clinic.training_sets.filter(opened_at__gte=since) if since else clinic.training_sets
+    holding = [
+        pk
+        for pk, held in sets.values_list("pk", "people").iterator()
+        if held is None or not keys.isdisjoint(held)
+    ]
     _, deleted = clinic.training_sets.filter(pk__in=holding).delete()
     return deleted.get("clinic.ModelVersion", 0)
 

@@ -17,7 +17,7 @@ from diary.importers import archives
 from diary.importers.contents import Answers, Contents
 from diary.importers.errors import FileError, Question
 from diary.models import Clinic, Entry, Import, Patient, UploadPart, User
-from diary.services import imports, leases
+from diary.services import audit, imports, leases
 from diary.services.imports import Clinical
 
 MAX_BYTES = 1_000_000_000
@@ -49,6 +49,7 @@ def receive(
         is_large=(file.size or 0) > AT_ONCE_BYTES or archives.is_archive(file),
         leased_until=timezone.now() + HELD_FOR,  # Until the last part is in.
     )
+    audit.log("import.upload", patient or clinic, actor)
     while part := file.read(PART_BYTES):
         source.parts.create(data=zlib.compress(part, 1))
     _start(source, State.READING, {}, clinical)

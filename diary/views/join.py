@@ -38,7 +38,9 @@ class PatientForm(forms.Form):
     password = new_password()
     consent = forms.BooleanField(label=_("My clinic may store my diary, and read it for my care."))
     allows_training = forms.BooleanField(
-        label=_("My clinic may also use my diary to improve its forecasts."),
+        label=_(
+            "My clinic may also use my record to improve its predictions, and for research without my name."
+        ),
         help_text=_("Optional. Your care is the same either way, and you can change your mind."),
         required=False,
     )

@@ -224,3 +224,11 @@ def test_a_cohort_cannot_split_a_patient_by_letter_case(clinic, tmp_path):
     (tmp_path / "file").write_text("patient,cycle,hit6_after\nP1,1,50\np1,2,50\n")
     with pytest.raises(CommandError, match="only in case"):
         command("import_records", "treatments", tmp_path / "file", "--clinic", "north")
+
+
+def test_undoing_deletes_only_the_models_that_learnt_from_it(load, clinic):
+    for day in (1, 2):
+        load(f"id,date,headache\np1,2026-06-0{day},no\n")
+        command("retrain", "recurrence", "--clinic", "north")
+    command("undo_import", Import.objects.latest("pk").pk, "--clinic", "north")
+    assert list(clinic.model_versions.values_list("number", "rows")) == [(1, 1)]

@@ -3,13 +3,14 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
+from clinic.selectors import lists
 from clinic.services import scoring, worklist
 from deploy.demo import simulated
 from deploy.demo.stories import STORIES
 from diary.models import Forecast
 from diary.rules.worklist import Reason
 from diary.services import clinics
-from tests.helpers import hit6, log_days, make_patient, make_staff, signed_in
+from tests.helpers import hit6, log_days, make_clinic, make_patient, make_staff, signed_in
 
 
 def todo(patient):
@@ -37,7 +38,8 @@ def test_the_simulated_clinic_has_every_reason_in_order(clinic, staff):
     assert {alert.reason for row in rows for alert in row.shown_alerts} == set(Reason) - {
         Reason.OUTLOOK
     }  # That needs a model.
-    assert [row.shown_alerts[0].reason for row in rows] == sorted(row.urgency for row in rows)
+    urgencies = [min(alert.reason for alert in row.shown_alerts) for row in rows]
+    assert urgencies == sorted(urgencies)
     assert "BoNT-A, cycle 2" in staff.get("/clinic/north/outcomes").text
 
 
@@ -193,3 +195,25 @@ def test_a_likely_relapse_is_a_reason_only_where_that_chance_validated(clinic):
         clinic.patients.update(review_at=timezone.now())
         assert todo(patient) == expected
     assert patient.alerts.get().detail.startswith("62% chance of losing")  # 15 days or more.
+
+
+@pytest.mark.parametrize("few", [0, 500])
+@pytest.mark.parametrize(
+    ("order", "expected"), [("risk", "cad"), ("days", "cad"), ("logged", "dac"), ("name", "acd")]
+)
+def test_pages_of_the_list_follow_one_order(clinic, monkeypatch, few, order, expected):
+    monkeypatch.setattr(lists, "FEW", few)
+    for reference, pattern, days_ago in [
+        ("a", "nn", 3),
+        ("b", "y", 1),
+        ("c", "yy", 1),
+        ("d", "", 1),
+    ]:
+        log_days(make_patient(clinic, reference), pattern, days_ago)
+    log_days(make_patient(make_clinic("south"), "e"), "yyy")
+    clinic.patients.filter(reference="b").update(discharged_on="2026-01-01")
+    scoring.score_due()
+    worklist.review_due()
+    listing = lists.patients(clinic, order=order)
+    assert "".join(row.reference for row in listing[0:2] + listing[2:4]) == expected
+    assert listing.count() == 3

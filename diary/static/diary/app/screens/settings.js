@@ -16,7 +16,7 @@ export function settingsScreen() {
     list([...all("course").map((course) => entryRow(course)), item("course/new", gettext("Add a preventive"))]),
     list([item("intake", gettext("About my headaches"), gettext("The questions from before your first visit"))]),
     preferences && reminders(preferences),
-    preferences && card(null, yesNo(gettext("My clinic may use my diary to improve its forecasts"), preferences.allows_training, (yes) => prefer({ allows_training: !!yes }))),
+    preferences && card(null, yesNo(gettext("My clinic may use my record to improve its predictions, and for research without my name"), preferences.allows_training, (yes) => prefer({ allows_training: !!yes }))),
     h("a.button.quiet", { href: "/diary/data" }, gettext("Import and export")),
     h("a.button.quiet", { href: "/diary/access" }, gettext("Who has seen my record")),
     h("a.button.quiet", { href: "/accounts/password/change/" }, gettext("Change password")),
