@@ -28,7 +28,7 @@ from ml.response.training import MAX_CYCLES
 
 FIRST_DRAW = 300  # Patients. Some will have no usable day.
 
-Type, Sex = Patient.HeadacheType, Patient.Sex
+Type = Patient.HeadacheType
 
 
 def diaries(
@@ -118,7 +118,7 @@ def case_tables(cases: list[answers.Case]) -> dict[str, pd.DataFrame]:
 
 def person(sex: str, headache_type: str) -> dict[str, Any]:
     return {
-        "female": sex == Sex.FEMALE if sex in (Sex.FEMALE, Sex.MALE) else None,
+        "female": Patient.is_female(sex),
         "aura": headache_type != Type.NO_AURA if headache_type else None,
         "no_aura": headache_type != Type.AURA if headache_type else None,
     }

@@ -81,10 +81,9 @@ class Cycles:
         intake = next((row for row in reversed(self.intakes) if row.date <= on), None)
         case = answers.cases(intake.answers)[0] if intake else {}
         hit6 = response.score_before(treatments.hit6, start)
-        is_sexed = patient.sex in (Patient.Sex.FEMALE, Patient.Sex.MALE)
         found = {
             "age": start.year - patient.birth_year if patient.birth_year else case.get("age"),
-            "female": patient.sex == Patient.Sex.FEMALE if is_sexed else None,
+            "female": Patient.is_female(patient.sex),
             "headache_days": months.rate(baseline),
             "migraine_days": months.rate(baseline, "migraine"),
             "medication_days": months.rate(baseline, "acute_medication"),

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -23,8 +22,6 @@ from diary.rules.worklist import Reason
 from diary.services import audit, clinics, jobs
 
 _REPLACED = ("code", "also", "comment", "confirmed_by", "confirmed_on", "state", "answers")
-
-logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -70,8 +67,10 @@ def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> No
 
 
 @transaction.atomic
-def import_cases(clinic: Clinic, past: Sequence[PastCase], *, dry_run: bool = False) -> int:
-    """Returns how many were new or corrected. They are history, so they raise no alert."""
+def import_cases(
+    clinic: Clinic, past: Sequence[PastCase], *, dry_run: bool = False
+) -> tuple[int, int]:
+    """Returns how many were new, and how many corrected. They are history, so they raise no alert."""
     rows = _by_key(past)
     stored = list(clinic.cases.order_by("pk"))
     known = {case.key for case in stored}
@@ -97,15 +96,12 @@ def import_cases(clinic: Clinic, past: Sequence[PastCase], *, dry_run: bool = Fa
         if old.state == Case.State.IN_LIBRARY:  # It was accepted with the other diagnosis.
             old.state = Case.State.PENDING
         corrected.append(old)
-    if corrected:
-        verb = "Would correct" if dry_run else "Corrected"
-        logger.warning("%s the diagnosis of stored cases: %d.", verb, len(corrected))
     if (new or corrected) and not dry_run:
         Case.objects.bulk_create(new)
         Case.objects.bulk_update(corrected, ["key", "code", "state"])
         audit.log("import", clinic, cases=len(new), corrected=earlier)
         jobs.request(clinic, Job.Kind.DIAGNOSIS)
-    return len(new) + len(corrected)
+    return len(new), len(corrected)
 
 
 def _by_key(past: Sequence[PastCase]) -> dict[str, PastCase]:

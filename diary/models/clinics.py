@@ -128,6 +128,10 @@ class Patient(models.Model):
     def label(self) -> str:
         return self.name or f"Patient {self.reference}"
 
+    @classmethod
+    def is_female(cls, sex: str) -> bool | None:
+        return {cls.Sex.FEMALE.value: True, cls.Sex.MALE.value: False}.get(sex)
+
     def now(self) -> datetime:
         return clock.now().astimezone(ZoneInfo(self.timezone))
 

@@ -107,7 +107,9 @@ def test_the_dashboard_passes_axe_and_fits(enter, scheme, width):
         ["Patients"],
         ["Outcomes"],
         ["Models"],
-        ["Staff"],
+        ["Data"],
+        ["Settings", "Staff"],
+        ["Settings", "Audit"],
         ["Settings"],
     ):
         tap(page, *taps)

@@ -282,15 +282,15 @@ def test_a_confirmation_follows_its_headache(patient, api, staff):
     assert sorted(patient.cases.values_list("code", flat=True)) == ["1.1", "2.1"]
 
 
-def test_importing_a_corrected_diagnosis_replaces_the_first(load, caplog):
+def test_importing_a_corrected_diagnosis_replaces_the_first(load):
     load("patient,diagnosis,age\nA,1.1,30\nB,1.1,30\n")
-    load("patient,diagnosis,age\nA,1.3,30\nB,1.1,30\nB,2.2,30\n")
+    report = load("patient,diagnosis,age\nA,1.3,30\nB,1.1,30\nB,2.2,30\n")
     assert sorted(Case.objects.values_list("reference", "code")) == [
         ("A", "1.3"),
         ("B", "1.1"),
         ("B", "2.2"),
     ]
-    assert "Corrected the diagnosis of stored cases: 1." in caplog.text
+    assert "corrected diagnoses: 1." in report
 
 
 def test_a_code_is_stored_as_its_nearest_parent_or_refused_truthfully(load):

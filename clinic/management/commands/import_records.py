@@ -13,8 +13,12 @@ from diary.models import Clinic
 
 
 def _store_cases(clinic: Clinic, rows: list[intakes.PastCase], dry_run: bool) -> str:
-    new = cases.import_cases(clinic, rows, dry_run=dry_run)
-    return f"{new:,} of {len(rows):,} cases." + " The rest are already there." * (new < len(rows))
+    new, corrected = cases.import_cases(clinic, rows, dry_run=dry_run)
+    return (
+        f"{new + corrected:,} of {len(rows):,} cases."
+        + f" Of those, corrected diagnoses: {corrected:,}." * bool(corrected)
+        + " The rest are already there." * (new + corrected < len(rows))
+    )
 
 
 def _store_cycles(clinic: Clinic, rows: list[treatments.ImportedCycle], dry_run: bool) -> str:
