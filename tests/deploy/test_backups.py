@@ -81,7 +81,7 @@ def test_a_device_resends_even_once_the_restored_record_has_passed_its_cursor(
 
 def test_a_restore_does_not_bring_back_an_undone_import_from_a_device(file, api, patient):
     cursor = api.sync()["cursor"]
-    purge_imported(patient, import_id=1, completed={})
+    purge_imported(patient, import_id=1, completed=[])
     command("backup", file)
     lose_everything()
     command("restore", file)
