@@ -1,8 +1,8 @@
 import json
+import subprocess
+import sys
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from clinic.documents.content import Document
 
-TEMPLATE = Path(__file__).with_name("document.typ")
+TYPESETTER = Path(__file__).with_name("typeset.py")
 
 
 def text(document: Document) -> str:
@@ -29,17 +29,8 @@ def _sentence(header: list[str], row: list[str]) -> str:
 
 
 def pdf(document: Document) -> HttpResponse:
-    import typst  # Large, and most web processes never need it.
-
-    # The content goes in as data, so nothing that anyone typed is read as markup.
-    inputs = {"document": json.dumps(asdict(document))}
-    content = typst.compile(TEMPLATE, font_paths=_fonts(), sys_inputs=inputs)
+    """Typeset in a process of its own, or a web process would keep 35 MB more for good."""
+    data = json.dumps(asdict(document)).encode()
+    content = subprocess.check_output([sys.executable, "-P", TYPESETTER], input=data, timeout=60)
     disposition = content_disposition_header(True, f"{slugify(document.title)}.pdf") or ""
     return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})
-
-
-@cache
-def _fonts() -> Any:
-    import typst
-
-    return typst.Fonts()

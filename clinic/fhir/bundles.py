@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import islice
 
 import orjson
 from django.conf import settings
@@ -26,14 +27,15 @@ def entry(resource: Json, base: str) -> Json:
 
 
 def bundle(patients: QuerySet[Patient], *, with_risk: bool = True) -> Iterator[bytes]:
-    """One Bundle as JSON, a patient at a time. The caller authorises and audits it."""
+    """One Bundle as JSON, a piece at a time. The caller authorises and audits it."""
     types = [kind for kind in resources.TYPES if with_risk or kind != "RiskAssessment"]
     base, is_empty = base_url(), True
     yield orjson.dumps(head("collection"))[:-1]
     for patient in _each(patients):
-        entries = [entry(resource, base) for resource in resources.of_patient(patient, types)]
-        yield (b',"entry":[\n' if is_empty else b",\n") + orjson.dumps(entries)[1:-1]
-        is_empty = False
+        remaining = iter(resources.of_patient(patient, types))
+        while entries := [entry(resource, base) for resource in islice(remaining, BATCH)]:
+            yield (b',"entry":[\n' if is_empty else b",\n") + orjson.dumps(entries)[1:-1]
+            is_empty = False
     yield b"}\n" if is_empty else b"\n]}\n"
 
 

@@ -1,6 +1,5 @@
 from dataclasses import asdict
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 
@@ -9,6 +8,7 @@ from diary.rules.days import MigraineRule
 from diary.rules.outcomes import LABELS
 from diary.rules.questionnaires import INSTRUMENTS, Instrument
 from diary.rules.toxin import GUIDELINES
+from diary.serializers.patients import TIME_ZONES
 
 THRESHOLDS = {
     "failed_preventives": ("Failed preventives, to start", 10),
@@ -23,7 +23,7 @@ class SettingsForm(forms.Form):
     name = forms.CharField(label="Clinic name", max_length=200)
     timezone = forms.ChoiceField(
         label="Time zone",
-        choices=lambda: [(zone, zone) for zone in sorted(available_timezones())],
+        choices=lambda: [(zone, zone) for zone in sorted(TIME_ZONES)],
         help_text="For new patients, until their phone gives its own.",
     )
     emergency_number = forms.RegexField(

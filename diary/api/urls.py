@@ -1,11 +1,14 @@
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import URLPattern, include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.renderers import OpenApiJsonRenderer
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from diary.api import account, patients
 from diary.api.entries import EntryViewSet
@@ -43,6 +46,21 @@ def not_found(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"detail": "No such endpoint. /api/docs lists them."}, status=404)
 
 
+@csrf_exempt
+@login_not_required
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_schema(), "application/vnd.oai.openapi+json")
+
+
+@cache
+def _schema() -> bytes:
+    """Built once, since that takes 50 ms and several megabytes."""
+    return OpenApiJsonRenderer().render(
+        SchemaGenerator().get_schema(public=True), renderer_context={}
+    )
+
+
 docs = require_safe(SpectacularSwaggerSplitView.as_view())  # It cannot render any other reply.
 
 one_patient = [
@@ -61,7 +79,7 @@ urlpatterns = [
     path("v1/me", patients.MeView.as_view()),
     path("v1/patients", patients.PatientsView.as_view()),
     path("v1/patients/<int:patient_id>/", include(one_patient)),
-    path("v1/openapi.json", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("v1/openapi.json", schema, name="schema"),
     path("docs", docs, name="api-docs"),
     path("docs/", docs),
     re_path("", not_found),

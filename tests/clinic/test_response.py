@@ -183,3 +183,10 @@ def test_patients_with_the_same_few_answers_are_not_one_patient_and_results_are_
     assert "in 80 patients" in text
     assert "“stump” beats" in text
     assert "as results of the cycle: headache days after" in text
+
+
+@pytest.mark.slow
+def test_the_papers_method_reports_each_of_its_learners(tmp_path):
+    rows = [f"{n},{n},{int(n > 20)}" for n in range(40)]
+    report = study(tmp_path, rows, "--method", "paper", "--steps", "2")
+    assert all(name in report for name in ("ibk", "naive-bayes", "stump"))
