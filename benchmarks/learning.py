@@ -46,7 +46,10 @@ def run(options: Namespace) -> None:
 def _curve(losses: Losses) -> list[str]:
     found = {multiple: losses(multiple) for multiple in MULTIPLES}
     gain = found[1] - found[4]
-    low, high = validation.interval(lambda rows: gain[rows].mean(), np.arange(len(gain))) or ()
+    low, high = validation.interval(lambda rows: gain[rows].mean(), np.arange(len(gain))) or (
+        np.nan,
+        np.nan,
+    )
     scores = [f"{loss.mean():.4f}" for loss in found.values()]
     return [*scores, f"{gain.mean():.4f} ({low:.4f} to {high:.4f})"]
 
