@@ -28,5 +28,6 @@ with server.running() as web:
     for part in ("pages", "api", "phone", "peak", "worker"):
         if part not in skipped:
             emit(import_module(f"benchmarks.service.{part}").run(web, clinic))
+    emit([Result("Web process, after every request above", 0, 0, web.web_mb())])
 if "commands" not in skipped:
     emit(commands.run(clinic))

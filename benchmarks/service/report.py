@@ -21,12 +21,12 @@ class Target(NamedTuple):
             f"tail ≤ {duration(self.tail_ms)}": self.tail_ms,
             f"≥ {self.ratio:g}× stock": self.ratio,
             f"grows ≤ {self.growth:g}×": self.growth,
+            f"≤ {self.peak_mb:g} MB": self.peak_mb,
         }
         return ", ".join(text for text, value in parts.items() if value)
 
 
-WEB_MB = 120
-LIST = Target(tail_ms=100, growth=2, peak_mb=WEB_MB)
+LIST = Target(tail_ms=100, growth=2)
 TARGETS = {  # By how the name starts.
     "Read a year": Target(ratio=3),
     "Sync 50": Target(ratio=8),
@@ -41,12 +41,12 @@ TARGETS = {  # By how the name starts.
     "`retrain`": Target(600_000, peak_mb=2000),
     "Evening peak": Target(tail_ms=250),
     "`--help`": Target(1000),
-    "GET": Target(peak_mb=WEB_MB),
+    "Web process": Target(peak_mb=120),
 }
 
 
 def duration(ms: float) -> str:
-    return f"{ms / 1000:.3g} s" if ms >= 1000 else f"{ms:.3g} ms"
+    return f"{ms / 1000:.3g} s" if ms >= 1000 else f"{ms:.{2 if ms < 10 else 3}g} ms"
 
 
 def show(results: Results) -> None:
@@ -87,12 +87,14 @@ def _shares(target: Target, runs: dict[tuple[str, int], Result]) -> list[tuple[f
             (target.ratio * run.ms / run.stock_ms if target.ratio else 0, "ratio"),
             (run.peak_mb / target.peak_mb if target.peak_mb else 0, "memory"),
         ]
-        if size > smallest:
+        if size > smallest and run.ms:
             growth = run.ms / runs[database, smallest].ms
             shares.append((growth / (target.growth or size / smallest), "growth"))
     return shares
 
 
 def _cell(run: Result, target: Target) -> str:
+    if not run.ms:
+        return f"{run.peak_mb:.0f} MB"
     tail = f" ({duration(run.tail_ms)})" if target.tail_ms else ""
     return duration(run.ms) + tail + (f", {run.stock_ms / run.ms:.1f}×" if run.stock_ms else "")
