@@ -5,7 +5,6 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
-from django.utils import timezone
 
 from clinic import words
 from clinic.models import Injection
@@ -80,8 +79,8 @@ def local_time(moment: datetime) -> str:
 
 @register.filter
 def current_forecast(patient: Patient) -> Forecast:
-    forecast, now = getattr(patient, "forecast", None), timezone.now()
-    return forecast if forecast and (forecast.expires_at or now) >= now else Forecast()
+    forecast = getattr(patient, "forecast", None)
+    return forecast if forecast and forecast.is_unexpired else Forecast()
 
 
 @register.filter

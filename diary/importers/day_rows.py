@@ -174,15 +174,24 @@ def _mark_attack_lists(result: DayRows) -> None:
     has_free_days = any(row.get("headache") is False for row in result.rows)
     if "checked_in" in result.table.columns or (has_free_days and not result.has_dates):
         return
-    least = LOGGED_DAYS_TO_PRORATE / MONTH if has_free_days else 1
-    for patient, days in result.by_patient.items():
-        answers = {when: row["headache"] for when, row in days.items() if "headache" in row}
-        if answers and all(answers.values()):
-            span = day_number(max(answers)) - day_number(min(answers)) + 1
-            if len(answers) < least * span:
-                result.attack_lists.add(patient)
-                for row in days.values():
-                    row["checked_in"] = False
+    shares = {patient: _share_listed(days) for patient, days in result.by_patient.items()}
+    if has_free_days:
+        result.attack_lists = {
+            name for name, share in shares.items() if share < LOGGED_DAYS_TO_PRORATE / MONTH
+        }
+    elif min(shares.values(), default=1) < 1:
+        result.attack_lists = set(shares)
+    for patient in result.attack_lists:
+        for row in result.by_patient[patient].values():
+            row["checked_in"] = False
+
+
+def _share_listed(days: dict[Any, Row]) -> float:
+    """Of the days from the first answer to the last. It is 1 if any is free of headache."""
+    answers = {when: row["headache"] for when, row in days.items() if "headache" in row}
+    if not answers or not all(answers.values()):
+        return 1
+    return len(answers) / (day_number(max(answers)) - day_number(min(answers)) + 1)
 
 
 def day_number(when: date | int) -> int:

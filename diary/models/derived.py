@@ -1,6 +1,7 @@
 """What is worked out from the entries."""
 
 from django.db import models
+from django.utils import timezone
 
 from diary.models.clinics import Patient
 
@@ -54,3 +55,8 @@ class Forecast(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["-probability", "patient", "expires_at"], name="by_risk")]
+
+    @property
+    def is_unexpired(self) -> bool:
+        """A stopped worker must not leave old risks up."""
+        return self.expires_at is None or self.expires_at > timezone.now()

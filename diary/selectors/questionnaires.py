@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from diary import sql
 from diary.models import Clinic, Patient, Questionnaire, Wording
 from diary.rules.questionnaires import INSTRUMENTS, Instrument
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -57,10 +58,9 @@ def _form(clinic: Clinic, instrument: Instrument, text: Wording | None) -> dict[
 def histories(patient: Patient) -> dict[str, dict[str, Any]]:
     """For each instrument, its scores from the oldest, and when it is next due."""
     scores: dict[str, list[dict[str, Any]]] = {key: [] for key in INSTRUMENTS}
-    scored = Questionnaire.objects.filter(patient=patient, deleted=False, score__isnull=False)
-    for row in scored.order_by("date", "pk").values(
-        "instrument", "date", "score", "band", "wording"
-    ):
+    names = ("instrument", "date", "score", "band", "wording")
+    scored = "patient_id = %s AND NOT deleted AND score IS NOT NULL ORDER BY date, id"
+    for row in sql.dicts(Questionnaire, names, scored, patient.pk):
         key = row["instrument"]
         earlier = scores[key][-1] if scores[key] else None
         comparable = earlier is not None and earlier["wording"] == row["wording"]

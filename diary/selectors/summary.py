@@ -3,9 +3,6 @@
 from datetime import date, timedelta
 from typing import Any
 
-from django.db.models import Q
-from django.utils import timezone
-
 from diary import sql
 from diary.models import Day, Forecast, Patient
 from diary.rules import months, overuse
@@ -41,12 +38,11 @@ def medication(days: months.Days, last: date) -> list[dict[str, Any]]:
     ]
 
 
-def unexpired(prefix: str = "") -> Q:
-    """Matches forecasts whose day is not over. A stopped worker must not leave old risks up."""
-    return Q(**{f"{prefix}expires_at": None}) | Q(**{f"{prefix}expires_at__gt": timezone.now()})
-
-
 def forecast(patient: Patient) -> Forecast:
-    # "No recent diary" is withdrawn at once by a new entry. A risk stands until it is rescored.
-    still_true = Q(status=Forecast.Status.READY) | Q(revision=patient.revision)
-    return Forecast.objects.filter(unexpired(), still_true, patient=patient).first() or Forecast()
+    for stored in sql.objects(Forecast, "patient_id = %s", patient.pk):
+        # "No recent diary" is withdrawn at once by a new entry. A risk stands until it is rescored.
+        if stored.is_unexpired and (
+            stored.status == Forecast.Status.READY or stored.revision == patient.revision
+        ):
+            return stored
+    return Forecast()
