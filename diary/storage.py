@@ -1,10 +1,31 @@
 """Clears deleted rows out of the database's files."""
 
+import time
+
 from django.db import OperationalError, connection
 
 from diary import sql
 
 QUICK_BYTES = 500_000_000  # Rewritten in seconds, well inside the time that a writer will wait.
+PATIENCE_SECONDS = 3  # For ordinary requests to finish. A backup takes longer.
+
+# Whatever makes PostgreSQL keep rows that were deleted before the given transaction.
+OLDER_READERS = """
+SELECT 1 FROM (
+    SELECT backend_xmin FROM pg_stat_activity
+    WHERE pid <> pg_backend_pid() AND (datname = current_database() OR datname IS NULL)
+    UNION ALL SELECT backend_xid FROM pg_stat_activity
+    UNION ALL SELECT xmin FROM pg_replication_slots
+    UNION ALL SELECT transaction FROM pg_prepared_xacts
+) AS held (since) WHERE age(since) > age(CAST(%s AS xid))
+"""
+SAMPLED_COLUMNS_OF_EMPTY_TABLES = """
+SELECT quote_ident(s.tablename), quote_ident(s.attname), format_type(a.atttypid, a.atttypmod)
+FROM pg_stats s
+JOIN pg_class c ON c.relname = s.tablename AND pg_table_is_visible(c.oid)
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = s.attname
+WHERE s.schemaname = current_schema() AND c.relkind = 'r' AND c.reltuples = 0
+"""
 
 
 def compact() -> bool:
@@ -13,8 +34,7 @@ def compact() -> bool:
     SQLite's `secure_delete` is not enough: it leaves copies in its log, and where pages were split.
     """
     if connection.vendor != "sqlite":
-        sql.execute("VACUUM FULL")
-        return True
+        return _compact_postgresql()
     try:
         sql.execute("VACUUM")
         [(is_busy, _, _)] = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -30,3 +50,30 @@ def compact_if_quick() -> bool:
         "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     )
     return size <= QUICK_BYTES and compact()
+
+
+def _compact_postgresql() -> bool:
+    if not _older_readers_finish():
+        return False
+    _renew_statistics()
+    if not _older_readers_finish():  # The old statistics are now deleted rows too.
+        return False
+    sql.execute("VACUUM FULL")
+    return True
+
+
+def _renew_statistics() -> None:
+    """The planner keeps sample values, such as names and notes."""
+    sql.execute("ANALYZE")
+    # ANALYZE passes over an empty table. Restating a type is how its owner can drop the samples.
+    for table, column, kind in sql.execute(SAMPLED_COLUMNS_OF_EMPTY_TABLES):
+        sql.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE {kind}")
+
+
+def _older_readers_finish() -> bool:
+    [(now,)] = sql.execute("SELECT CAST(CAST(pg_current_xact_id() AS xid) AS text)")
+    for _ in range(10 * PATIENCE_SECONDS):
+        if not sql.execute(OLDER_READERS, now):
+            return True
+        time.sleep(0.1)
+    return False

@@ -11,5 +11,7 @@ class Command(base.Command):
 
     def handle(self, **options: Any) -> None:
         if not storage.compact():
-            raise CommandError("The database is busy or the disk is full. Try again later.")
+            raise CommandError(
+                "The database is busy, as during a backup, or the disk is full. Try again later."
+            )
         self.stdout.write("The database’s files no longer hold deleted rows.")
