@@ -4,7 +4,9 @@ import io
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import OperationalError
 
 from deploy import environment
 
@@ -24,4 +26,8 @@ def main() -> None:
         os.environ["CEPHALOG_LOG_FORMAT"] = "json"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Exports are UTF-8 under cron's locale too.
-    execute_from_command_line()
+    try:
+        execute_from_command_line()
+    except (OperationalError, ImproperlyConfigured) as error:  # From Django's own commands too.
+        what = "database" if isinstance(error, OperationalError) else "settings"
+        sys.exit(f"The {what} cannot be used: {' '.join(str(error).split())}")

@@ -57,3 +57,15 @@ def test_the_web_process_loads_neither_the_ml_stack_nor_celery(tmp_path):
 def test_a_malformed_setting_is_named(tmp_path, name):
     result = manage(environment(tmp_path, **{name: "clinic.example.org"}), "migrate")
     assert result.stderr.startswith(f"{name} must start with")
+
+
+@pytest.mark.parametrize("address", ["sqlite:///{}/missing/file", "postgres://127.0.0.1"])
+def test_a_bad_database_address_gives_one_line(tmp_path, address):
+    result = manage(environment(tmp_path, DATABASE_URL=address.format(tmp_path)), "migrate")
+    (line,) = result.stderr.splitlines()
+    assert (result.returncode, "cannot be used" in line) == (1, True)
+
+
+def test_create_clinic_says_when_it_makes_a_database(tmp_path):
+    path, env = str(tmp_path / "cephalog.sqlite3"), environment(tmp_path)
+    assert [path in manage(env, "create_clinic", slug).stdout for slug in "ab"] == [True, False]

@@ -4,7 +4,7 @@ from zoneinfo import available_timezones
 
 from django.core.management import CommandError, call_command
 from django.core.validators import EmailValidator
-from django.db import transaction
+from django.db import connection, transaction
 
 from clinic.management import base
 from diary.models import Membership
@@ -28,7 +28,13 @@ class Command(base.Command):
             raise CommandError(f"“{zone}” is not a time zone such as Europe/Madrid.")
         if email:
             EmailValidator(f"“{email}” is not an e-mail address.")(email)
+        is_new = connection.vendor == "sqlite" and not connection.introspection.table_names()
         call_command("migrate", verbosity=0)
+        if is_new:
+            self.stdout.write(
+                f"Created a new SQLite database, {connection.settings_dict['NAME']}. "
+                "If you meant another database, check DATABASE_URL."
+            )
         with transaction.atomic():
             clinic = clinics.create_clinic(slug, options["name"] or slug, timezone=zone)
             role = Membership.Role.ADMINISTRATOR
