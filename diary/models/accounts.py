@@ -41,6 +41,8 @@ class Membership(models.Model):
 class Invitation(models.Model):
     """A single-use link, for either a patient or a role. Only its hash is kept."""
 
+    in_backups = False  # A restore would revive those that had been used or withdrawn.
+
     digest = models.CharField(max_length=64, unique=True)
     clinic = models.ForeignKey(Clinic, models.CASCADE)
     patient = models.ForeignKey(Patient, models.CASCADE, null=True)

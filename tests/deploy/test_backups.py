@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from clinic.services import scoring, training
 from deploy.backups import rows, schema
 from diary.models import Clinic
+from diary.services import accounts
 from diary.services.record import purge_imported
 from tests.helpers import Api, change, command, log_days, make_patient
 
@@ -186,3 +187,11 @@ def test_every_model_can_travel_between_the_databases():
         else:
             kind = field.get_internal_type()
             assert kind in rows.RESPELL or kind.removesuffix("Field").endswith(same_in_both), field
+
+
+def test_a_restore_revives_no_invitation(file, patient):
+    secret = accounts.invite_patient(patient, None)
+    command("backup", file)
+    lose_everything()
+    command("restore", file)
+    assert accounts.open_invitation(secret) is None

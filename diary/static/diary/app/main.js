@@ -13,7 +13,7 @@ import { todayScreen } from "./screens/today.js";
 import { trendsScreen } from "./screens/trends.js";
 import { warningScreen } from "./screens/warning.js";
 import { start } from "./session.js";
-import { events, health, meta, pending } from "./store.js";
+import { entries, events, health, meta, pending } from "./store.js";
 import { link, startSyncing } from "./sync.js";
 import { MINUTE, now } from "./time.js";
 import { button, fill, heading, icon, toast, view } from "./ui.js";
@@ -60,10 +60,18 @@ function notices() {
   return [
     health.failed && h("p.notice.danger", gettext("This phone could not store an entry. Keep the diary open until it has synced.")),
     link.state === "offline" && h("p.notice", gettext("No connection."), " ", count > 0 && !health.failed && waiting),
-    link.state === "signed-out" && h(".notice.stack", gettext("You can keep logging. To send your entries to your clinic, sign in again."), h("a.button", { href: "/" }, gettext("Sign in"))),
+    link.state === "signed-out" && h(".notice.stack", gettext("You can keep logging. To send your entries to your clinic, sign in again."), h("a.button", { href: "/" }, gettext("Sign in")), gettext("Invited again? Joining removes this copy, so download it first."), button(gettext("Download my entries"), download)),
     meta.setup.discharged && h("p.notice", gettext("Your clinic has discharged you, and no longer reviews this diary. You can keep using it.")),
     meta.patient.clinic.simulated && h("p.muted.small", gettext("Demo: this patient and their history are simulated.")),
   ];
+}
+
+/** For the importer. After a restore, the server may no longer know this patient. */
+function download() {
+  const { simulated } = meta.patient.clinic;
+  const rows = [...entries.values()].map(({ kind, data: { version, ...data } }) => ({ kind, ...data, simulated }));
+  const file = new Blob([JSON.stringify({ format: "cephalog-record", version: 1, rows: rows.filter((row) => !row.deleted) })]);
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "diary.json" }).click();
 }
 
 let queued = false;
