@@ -1,5 +1,5 @@
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import include, path, reverse
 
 from diary import access
@@ -11,6 +11,8 @@ def home(request: HttpRequest) -> HttpResponse:
     if access.is_patient(request.user):
         # Tells the app to ask who this is, before it shows what the device holds.
         return redirect(reverse("diary:app", query={"signed-in": ""}))
+    if access.is_former_staff(request.user):
+        return render(request, "account/no_clinic.html", status=403)
     return redirect("clinic:home")
 
 

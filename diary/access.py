@@ -14,6 +14,10 @@ def is_patient(user: Any) -> bool:
     return Patient.objects.filter(user=user).exists()
 
 
+def is_former_staff(user: Any) -> bool:
+    return not (is_patient(user) or clinics(user).exists())
+
+
 def clinics(user: Any) -> QuerySet[Clinic]:
     return Clinic.objects.filter(memberships__user=user).order_by("slug")
 

@@ -37,6 +37,7 @@ _BY_KIND = {
     "Accounts and access": {
         "patient.invite": "Invited the patient",
         "patient.join": "Joined the diary",
+        "patient.recover": "Made a sign-in link, which was now used",
         "staff.invite": "Invited a member of staff",
         "staff.uninvite": "Withdrew an invitation",
         "staff.join": "Joined the staff",
@@ -46,7 +47,8 @@ _BY_KIND = {
         "account.sign_in": "Signed in",
         "account.sign_in_failed": "A sign-in to this account failed",
         "account.sign_out_all": "Signed out every device",
-        "account.password": "Changed their password",
+        "account.password": "Changed a password",
+        "account.password_off": "Had their password turned off, for hospital sign-in",
         "account.recovery_code": "Used a recovery code",
         "account.factor_set": "Set up a second factor",
         "account.factor_reset": "Reset a second factor",
@@ -71,7 +73,7 @@ KINDS = (*_BY_KIND, OTHER)
 _KIND = {action: kind for kind, actions in _BY_KIND.items() for action in actions}
 _WORDS = {action: text for actions in _BY_KIND.values() for action, text in actions.items()}
 _PATH = re.compile(r"/(api|clinic)/[^/]+/(patients/\d+/)?(.*)")
-_USERS = ("user", "clinician_id")  # Details that hold an account's id.
+_USERS = ("user", "clinician_id", "invited_by")  # Details that hold an account's id.
 _REPLACED = ("earlier", "corrected", "history")
 
 

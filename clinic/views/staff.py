@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from clinic.forms.settings import InviteStaffForm
 from clinic.views.base import administrator_view, page, posted, staff_view, to_patient
 from diary.models import Membership, Patient
+from diary.selectors import audit
 from diary.services import accounts, devices, second_factor
 from diary.services import staff as service
 
@@ -50,6 +51,12 @@ def change_role(request: HttpRequest, member: Membership, member_id: int) -> Htt
         messages.error(request, error.messages[0])
     else:
         messages.success(request, f"{colleague.user.label}: {role or 'removed'}.")
+        if role is None and (claimed := audit.recovered_through(member.clinic, colleague.user)):
+            messages.warning(
+                request,
+                f"Their sign-in links were used for: {', '.join(p.label for p in claimed)}. Check "
+                "that each patient can sign in, and give a new link to any who cannot.",
+            )
         if colleague.user_id == member.user_id:
             return redirect("clinic:home")
     return redirect("clinic:staff", member.clinic.slug)

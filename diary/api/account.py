@@ -105,6 +105,8 @@ def _identify(request: HttpRequest, email: str, password: str, code: str) -> Use
     user = get_adapter().authenticate(request, email=email, password=password)
     if user is None or not user.is_active:
         raise ValidationError("The e-mail address or password is wrong.")
+    if access.is_former_staff(user):
+        raise ValidationError("You are not on the staff of a clinic here. Ask for an invitation.")
     if second_factor.is_set_up(user):
         if not code:
             raise ValidationError("Also send `code`, from your authenticator app.")

@@ -14,7 +14,7 @@ from diary.models import AuditEvent, Clinic, Patient, User
 
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 CURSOR = r"^[0-9]{1,17}-[0-9]{1,18}\Z"  # An event's time and id.
-SEEING = ("record.read", "fhir.read", "export")
+SEEING = ("record.read", "fhir.read", "export", "patient.recover")
 
 
 class Page(NamedTuple):
@@ -67,6 +67,12 @@ def readers(patient: Patient, cursor: str, size: int) -> Page:
         clinic=patient.clinic_id, action="export", patient=None, at__gte=added or EPOCH
     )
     return page([*(own.filter(action=name) for name in SEEING), everyone], cursor, size)
+
+
+def recovered_through(clinic: Clinic, user: User) -> QuerySet[Patient]:
+    """Patients whose account was claimed anew with a link that this person made."""
+    used = events(clinic, None, user.pk).filter(action="patient.recover")
+    return clinic.patients.filter(pk__in=used.values("patient")).order_by("reference")
 
 
 def staff(clinic: Clinic) -> QuerySet[User]:

@@ -4,14 +4,16 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.mail import send_mail
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from diary import access
 from diary.models import Clinic, Invitation, Membership, Patient, User
-from diary.services import audit, clinics, devices
+from diary.services import audit, clinics, devices, mail
 from diary.signin.credentials import digest
 
 INVITATION_LIFE = timedelta(days=14)
@@ -41,20 +43,39 @@ def open_invitation(secret: str) -> Invitation | None:
 def join_as_patient(
     invitation: Invitation, email: str, password: str, *, allows_training: bool
 ) -> User:
-    _use_up(invitation)
+    """A recorded refusal stands, since staff could have opened the link themselves."""
     patient = invitation.patient
     assert patient is not None
-    if User.objects.filter(email=email.lower()).exclude(patient=patient).exists():
-        raise ValidationError({"email": _("Another account already uses this address.")})
-    user = patient.user or User()
-    user.email = email.lower()
-    user.set_password(password)
-    user.save()
+    user = _claim(invitation, User(), email, password)
     patient.user, patient.consented_at = user, timezone.now()
     patient.save(update_fields=["user", "consented_at"])
-    devices.end_all(user)
+    allows_training = allows_training and patient.allows_training is not False
     clinics.change_patient(patient, user, allows_training=allows_training)
-    audit.log("patient.join", patient, user, allows_training=allows_training)
+    maker = invitation.made_by_id
+    audit.log("patient.join", patient, user, allows_training=allows_training, invited_by=maker)
+    return user
+
+
+def recover(invitation: Invitation, email: str, password: str) -> User:
+    """Nothing proves who holds the link, so its maker answers for it, and the old address is told."""
+    patient = invitation.patient
+    assert patient is not None
+    assert patient.user is not None
+    earlier = patient.user.email
+    with transaction.atomic():
+        user = _claim(invitation, patient.user, email, password)
+        devices.end_all(user)
+        change = {"email": user.email, "earlier": {"email": earlier}}
+        audit.log("patient.recover", patient, invitation.made_by, **change)
+    with (
+        translation.override(patient.language or settings.LANGUAGE_CODE),
+        mail.best_effort("recovery"),
+    ):
+        text = _(
+            "A sign-in link from your clinic was used to choose the e-mail address and password "
+            "of your Cephalog account. If that was not you, tell the clinic’s administrator now."
+        )
+        send_mail(_("Cephalog: your sign-in has changed"), f"{text}\n", None, [earlier])
     return user
 
 
@@ -68,6 +89,20 @@ def join_as_staff(invitation: Invitation, user: User) -> None:
         user=user, clinic=invitation.clinic, defaults={"role": invitation.role}
     )
     audit.log("staff.join", invitation.clinic, user, role=invitation.role)
+
+
+def staff_invitations(email: str) -> list[Invitation]:
+    return list(Invitation.objects.filter(email=email, patient=None, expires_at__gt=timezone.now()))
+
+
+def _claim(invitation: Invitation, user: User, email: str, password: str) -> User:
+    _use_up(invitation)
+    if User.objects.filter(email=email.lower()).exclude(pk=user.pk).exists():
+        raise ValidationError({"email": _("Another account already uses this address.")})
+    user.email = email.lower()
+    user.set_password(password)
+    user.save()
+    return user
 
 
 def _invite(**fields: Any) -> str:

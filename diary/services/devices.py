@@ -76,10 +76,20 @@ def sign_out_everywhere(user: User, actor: Any) -> None:
 
 
 @transaction.atomic
-def change_password(user: User, password: str) -> None:
+def change_password(user: User, password: str, actor: Any) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
-    account_events.log("account.password", user, user)
+    account_events.log("account.password", user, actor)
+
+
+@transaction.atomic
+def turn_off_password(user: User) -> None:
+    """Also ends a sign-in that has passed the password and waits for its second factor."""
+    if user.has_usable_password():
+        user.set_unusable_password()
+        user.save(update_fields=["password"])
+        end_all(user)
+        account_events.log("account.password_off", user, user)
 
 
 def end_all(user: User) -> None:

@@ -5,11 +5,10 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from diary.models import Invitation, User
-from diary.services import account_events, accounts
+from diary.models import User
+from diary.services import account_events, accounts, devices, second_factor
 
 
 def staff_for(claims: dict[str, Any]) -> User:
@@ -18,12 +17,18 @@ def staff_for(claims: dict[str, Any]) -> User:
     user = known.first() or _by_address(claims)
     # Former staff who are invited back sign in first, and then open their link.
     if not user or not (
-        user.memberships.exists() or (user.oidc_subject and _invitations(user.email))
+        user.memberships.exists() or (user.oidc_subject and accounts.staff_invitations(user.email))
     ):
         raise ValidationError(
             _("You are not on the staff of a clinic here. Ask for an invitation.")
         )
     return user
+
+
+def drop_unguarded_password(user: User) -> None:
+    """Whoever knows it could set up the first app, and may not be whom the hospital vouches for."""
+    if not second_factor.is_set_up(user):
+        devices.turn_off_password(user)
 
 
 def is_linked(user: User) -> bool:
@@ -56,10 +61,6 @@ def _by_address(claims: dict[str, Any]) -> User | None:
 def _join(email: str, name: str) -> User | None:
     user = User(email=email, name=name)
     user.set_unusable_password()
-    for invitation in _invitations(email):
+    for invitation in accounts.staff_invitations(email):
         accounts.join_as_staff(invitation, user)
     return user if user.pk else None
-
-
-def _invitations(email: str) -> list[Invitation]:
-    return list(Invitation.objects.filter(email=email, patient=None, expires_at__gt=timezone.now()))

@@ -1,6 +1,5 @@
 """One reminder a day, only if the day is unlogged, and with no health detail in it."""
 
-import logging
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,11 +13,9 @@ from django.utils.translation import gettext as _
 
 from diary.models import Patient
 from diary.rules.reminders import next_reminder
-from diary.services import clinics, push
+from diary.services import clinics, mail, push
 
 TOO_LATE = timedelta(hours=2)  # After an outage, nobody is woken for a stale reminder.
-
-logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -57,7 +54,5 @@ def _send(patient: Patient) -> None:
     if patient.reminds_by_email and patient.user:
         link = settings.PUBLIC_URL + reverse("diary:app")
         stop = _("To stop these, open Settings there.")
-        try:
+        with mail.best_effort("reminder"):
             send_mail(title, f"{text}\n\n{link}\n\n{stop}\n", None, [patient.user.email])
-        except OSError as error:
-            logger.warning("A reminder e-mail was not sent: %s", type(error).__name__)

@@ -60,6 +60,8 @@ def set_up(user: User, secret: str, first_code: str) -> list[str]:
 def reset(user: User, actor: Any = None) -> None:
     """For a lost phone, which may still be signed in, or a replaced hospital account."""
     Authenticator.objects.filter(user=user).delete()
+    if settings.OIDC_CHECKS_SECOND_FACTOR and user.oidc_subject:
+        devices.turn_off_password(user)  # They will not be asked for a new app to guard it.
     User.objects.filter(pk=user.pk).update(oidc_issuer="", oidc_subject="")
     devices.end_all(user)
     account_events.log("account.factor_reset", user, actor)

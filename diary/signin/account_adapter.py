@@ -4,11 +4,11 @@ from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.stages import LoginStage
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
 from diary import access
 from diary.models import User
-from diary.services import account_events, devices, hospital_accounts, second_factor
+from diary.services import account_events, accounts, devices, hospital_accounts, mail, second_factor
 from diary.signin import sessions
 
 
@@ -39,6 +39,12 @@ class AccountAdapter(DefaultAccountAdapter):
     def get_login_stages(self) -> list[str]:
         return [f"{__name__}.SecondFactorStage"]
 
+    def pre_login(self, request: HttpRequest, user: User, **kwargs: Any) -> HttpResponse | None:
+        # Former staff who are invited back sign in first, and then open their link.
+        if access.is_former_staff(user) and not accounts.staff_invitations(user.email):
+            return render(request, "account/no_clinic.html", status=403)
+        return super().pre_login(request, user, **kwargs)
+
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
         request.session["device"] = devices.describe(request.headers.get("User-Agent", ""))
@@ -56,10 +62,11 @@ class AccountAdapter(DefaultAccountAdapter):
             account_events.log("account.sign_in_failed", user, user, wrong="password")
 
     def set_password(self, user: User, password: str) -> None:
-        devices.change_password(user, password)
+        devices.change_password(user, password, user)
 
     def send_password_reset_mail(self, user: User, email: str, context: dict[str, Any]) -> None:
         # Otherwise a mailbox would be enough to choose both a password and a second factor.
         unguarded = second_factor.is_required(user) and not second_factor.is_set_up(user)
         if user.has_usable_password() and not unguarded:
-            super().send_password_reset_mail(user, email, context)
+            with mail.best_effort("password reset"):  # An error would reveal the account.
+                super().send_password_reset_mail(user, email, context)

@@ -35,6 +35,7 @@ class OidcAdapter(DefaultSocialAccountAdapter):
         except ValidationError as error:
             raise ImmediateHttpResponse(_refusal(request, error.messages[0], 403)) from error
         logout(request)  # Whoever was using this browser.
+        hospital_accounts.drop_unguarded_password(user)
         proof, target = {"oidc_subject": claims["sub"]}, sociallogin.get_redirect_url(request)
         raise ImmediateHttpResponse(
             perform_login(request, user, redirect_url=target, signal_kwargs=proof)

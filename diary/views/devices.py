@@ -49,6 +49,8 @@ def end_token(request: Any, api_token_id: int) -> HttpResponse:
 def new_token(request: Any) -> HttpResponse:
     if access.is_patient(request.user):
         raise PermissionDenied  # A borrowed phone must not be enough. Theirs needs the password.
+    if access.is_former_staff(request.user):
+        return render(request, "account/no_clinic.html", status=403)
     form = TokenForm(request.POST or None, request.user)
     if not form.is_valid():
         return render(request, "account/new_token.html", {"form": form})

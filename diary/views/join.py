@@ -15,6 +15,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from diary import access
 from diary.models import Invitation, User
 from diary.services import accounts
 
@@ -29,14 +30,20 @@ def new_password() -> forms.CharField:
     )
 
 
-class PatientForm(forms.Form):
+class RecoveryForm(forms.Form):
     email = forms.EmailField(
         label=_("Your e-mail address"),
         max_length=254,
         widget=forms.EmailInput({"autocomplete": "email"}),
     )
     password = new_password()
+
+
+class DeclinedForm(RecoveryForm):
     consent = forms.BooleanField(label=_("My clinic may store my diary, and read it for my care."))
+
+
+class PatientForm(DeclinedForm):
     allows_training = forms.BooleanField(
         label=_(
             "My clinic may also use my record to improve its predictions, and for research without my name."
@@ -59,11 +66,14 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             return redirect("home")
         return render(request, "diary/join.html", status=404)
 
+    if invitation.patient and request.user.is_authenticated and not access.is_patient(request.user):
+        return render(request, "diary/join_refused.html", status=403)
+
     existing = User.objects.filter(email=invitation.email).first()
     if existing and existing != request.user:
         return redirect_to_login(request.path)  # An invitation never opens someone's account.
 
-    form_class = PatientForm if invitation.patient else forms.Form if existing else StaffForm
+    form_class = _form_class(invitation, existing)
     form = form_class(request.POST if request.method == "POST" else None)
     if form.is_valid():
         try:
@@ -80,13 +90,23 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "diary/join.html", context)
 
 
+def _form_class(invitation: Invitation, existing: User | None) -> type[forms.Form]:
+    if not invitation.patient:
+        return forms.Form if existing else StaffForm
+    if invitation.patient.user_id:
+        return RecoveryForm
+    return DeclinedForm if invitation.patient.allows_training is False else PatientForm
+
+
 def _accept(invitation: Invitation, user: User | None, answers: dict[str, Any]) -> User:
+    if invitation.patient and invitation.patient.user_id:
+        return accounts.recover(invitation, answers["email"], answers["password"])
     if invitation.patient:
         return accounts.join_as_patient(
             invitation,
             answers["email"],
             answers["password"],
-            allows_training=answers["allows_training"],
+            allows_training=answers.get("allows_training", False),
         )
     if user is None:
         user = User(email=invitation.email, name=answers["name"])

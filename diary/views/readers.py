@@ -40,6 +40,10 @@ def _who(event: AuditEvent, patient: Patient) -> str:
 
 
 def _what(event: AuditEvent) -> str:
+    if event.action == "patient.recover":
+        return _(
+            "Made a sign-in link, which was used to set a new password. The address was %(old)s, and became %(new)s."
+        ) % {"old": event.detail["earlier"]["email"], "new": event.detail["email"]}
     if event.action != "export":
         return _("Opened your record")
     if event.detail.get("research"):

@@ -112,10 +112,10 @@ def test_a_patient_sees_who_opened_or_exported_their_record(clinic, staff, clien
     secret = fhir_tokens.issue(maker, "Hospital", ["Patient"], 1, None)
     client.get("/fhir/Patient", headers={"Authorization": f"Bearer {secret}"})
     assert (
-        "June 15, 2026 Hospital, a connected system noon · Opened your record "
-        "You noon · Exported or printed your record "
-        "The person who runs the server noon · Exported data on all of the clinic’s patients "
-        "administrator@north.example noon · Opened your record Back"
+        "15 Jun 2026 Hospital, a connected system 12:00 · Opened your record "
+        "You 12:00 · Exported or printed your record "
+        "The person who runs the server 12:00 · Exported data on all of the clinic’s patients "
+        "administrator@north.example 12:00 · Opened your record Back"
     ) in words(own.get("/diary/access"))
     assert (
         staff.get("/diary/access").status_code

@@ -2,11 +2,14 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.management import CommandError
 from django.test import Client
+from django.urls import reverse
 
-from diary.models import Invitation, User
-from diary.services import accounts
-from tests.helpers import PASSWORD, make_clinic, make_staff, signed_in
+from diary.models import AuditEvent, Invitation, User
+from diary.services import accounts, clinics
+from tests.helpers import PASSWORD, command, is_signed_in, make_clinic, make_staff, signed_in
+from tests.servers import mail_server
 
 JOIN = {"email": "New@Example.org", "password": "a new long phrase", "consent": "on"}
 
@@ -78,3 +81,77 @@ def test_password_reset_by_email(patient, client, inbox):
         client.get(url).url, {"password1": "a new long phrase", "password2": "a new long phrase"}
     )
     assert User.objects.get(pk=patient.user_id).check_password("a new long phrase")
+
+
+@pytest.mark.parametrize(
+    ("who", "recorded", "ticked"),
+    [("patient", False, "on"), ("patient", True, ""), ("newcomer", False, "on")],
+)
+def test_a_link_leaves_a_recorded_choice_alone(request, client, who, recorded, ticked):
+    person = request.getfixturevalue(who)
+    clinics.change_patient(person, None, allows_training=recorded)
+    url = link(accounts.invite_patient(person, None))
+    assert "allows_training" not in client.get(url).text
+    assert client.post(url, JOIN | {"allows_training": ticked}).status_code == 302
+    person.refresh_from_db()
+    assert person.allows_training is recorded
+
+
+def test_a_patients_link_is_refused_in_a_staff_browser(patient, staff, client):
+    url = link(accounts.invite_patient(patient, None))
+    assert "This link is for the patient" in staff.post(url, JOIN).text
+    assert client.post(url, JOIN).status_code == 302
+
+
+def test_a_recovery_is_told_to_the_patient_and_the_administrator(
+    clinic, patient, staff, client, inbox
+):
+    nurse = make_staff(clinic, "nurse")
+    client.post(link(accounts.invite_patient(patient, nurse)), JOIN)
+    assert [message["To"] for message in inbox] == ["p1@north.example"]
+    for page in (client.get(reverse("diary:readers")), staff.get("/clinic/north/audit")):
+        assert all(text in page.text for text in (nurse.email, "p1@north.", "new@example.org"))
+    assert "15 Jun 2026" in client.get(reverse("diary:readers")).text
+    remove = reverse("clinic:role", args=["north", nurse.memberships.get().pk])
+    assert (
+        f"were used for: {patient.label}." in staff.post(remove, {"remove": ""}, follow=True).text
+    )
+
+
+def test_a_mail_server_that_is_away_reveals_no_account(patient, client, settings, caplog):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    with mail_server() as (port, _):
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
+    known, unknown = (
+        client.post("/accounts/password/reset/", {"email": email})
+        for email in (patient.user.email, "nobody@example.org")
+    )
+    assert known.url == unknown.url
+    assert "password reset e-mail was not sent" in caplog.text
+    assert client.post(link(accounts.invite_patient(patient, None)), JOIN).status_code == 302
+
+
+def test_removed_staff_are_told_why_and_can_be_invited_back(clinic, client):
+    nurse = make_staff(clinic, "nurse")
+    clinic.memberships.all().delete()
+    reason, login = "not on the staff", {"login": nurse.email, "password": PASSWORD}
+    assert reason in client.post("/accounts/login/", login).text
+    assert not is_signed_in(client)
+    token = {"email": nurse.email, "password": PASSWORD}
+    assert reason in client.post("/api/v1/token", token, "application/json").text
+    accounts.invite_staff(clinic, nurse.email, "nurse")
+    assert client.post("/accounts/login/", login).url == "/accounts/login/code"
+    assert reason in signed_in(nurse).get("/home").text
+    assert reason in signed_in(nurse).post(reverse("new-token"), {"name": "x"}).text
+
+
+def test_changepassword_is_audited(clinic, monkeypatch):
+    nurse = make_staff(clinic, "nurse")
+    typed = iter([JOIN["password"], "another", JOIN["password"], JOIN["password"]])
+    monkeypatch.setattr("clinic.management.commands.changepassword.getpass", lambda _: next(typed))
+    with pytest.raises(CommandError, match="differ"):
+        command("changepassword", nurse.email)
+    command("changepassword", nurse.email)
+    assert User.objects.get().check_password(JOIN["password"])
+    event = AuditEvent.objects.get(action="account.password")
+    assert (event.actor, event.detail) == (None, {"user": nurse.pk})

@@ -11,8 +11,17 @@ from oidc_provider_mock import run_server_in_thread
 from packaging.version import Version
 
 from diary.models import User
-from diary.services import accounts
-from tests.helpers import code, is_signed_in, make_staff, with_app
+from diary.services import accounts, second_factor
+from tests.helpers import (
+    PASSWORD,
+    code,
+    is_signed_in,
+    make_clinic,
+    make_staff,
+    sign_in,
+    signed_in,
+    with_app,
+)
 
 CODE = "/accounts/login/code"
 
@@ -142,3 +151,47 @@ def test_a_provider_that_is_down_is_named(configure, client):
 def test_a_wrong_setting_stops_the_start(configure, wrong, message):
     with pytest.raises(SystemExit, match=message):
         configure(**wrong)
+
+
+def password_works(user):
+    reply = Client().post("/accounts/login/", {"login": user.email, "password": PASSWORD})
+    return reply.status_code == 302
+
+
+@pytest.mark.parametrize("checker", ["provider", "cephalog"])
+def test_hospital_sign_in_shuts_out_whoever_chose_an_unguarded_password(
+    arrive, configure, clinic, checker
+):
+    configure(SECOND_FACTOR=checker)
+    user = make_staff(clinic)
+    at_the_qr_code, inside = sign_in(user), signed_in(user)
+    assert at_the_qr_code.get(CODE).status_code == 200
+    doctor, _ = arrive(user.email)
+    assert at_the_qr_code.get(CODE).url == "/accounts/login/"
+    assert not is_signed_in(inside)
+    assert not password_works(user)
+    assert is_signed_in(doctor) if checker == "provider" else "<code>" in doctor.get(CODE).text
+
+
+def test_a_reset_leaves_hospital_staff_no_unguarded_password(arrive, clinic):
+    user = make_staff(clinic)
+    with_app(user)
+    arrive(user.email)[0].post(CODE, {"code": code()})
+    assert password_works(user)
+    second_factor.reset(User.objects.get())
+    assert not password_works(user)
+    first, second = arrive(user.email)[0], arrive(user.email)[0]
+    assert is_signed_in(first)
+    assert is_signed_in(second)
+
+
+def test_an_account_under_someone_elses_app_gains_nothing_until_it_is_reset(arrive, clinic):
+    squatter = make_staff(make_clinic("south"))
+    with_app(squatter)
+    invitation = "/join/" + accounts.invite_staff(clinic, squatter.email, "clinician")
+    arrive(squatter.email)[0].post(invitation)
+    assert not clinic.memberships.exists()
+    second_factor.reset(squatter)
+    arrive(squatter.email)[0].post(invitation)
+    assert clinic.memberships.exists()
+    assert not password_works(squatter)
