@@ -14,7 +14,7 @@ from diary.rules import drugs
 from diary.rules.limits import date_problem
 from diary.selectors.setup import class_names
 from diary.serializers.patients import TIME_ZONES
-from diary.services import imports, uploads
+from diary.services import undoing, uploads
 
 COLUMN_NAMES = {
     "patient": _("Patient"),
@@ -189,7 +189,7 @@ def act(source: Import, posted: Any, actor: Any, clinical: Any = None) -> Answer
         uploads.discard(source)
     elif posted and "undo" in posted and source.state == Import.State.DONE:
         try:
-            imports.undo(source, actor, clinical)
+            undoing.undo(source, actor, clinical)
         except forms.ValidationError as error:
             source.preview = {"problem": error.messages[0]}
             return AnswersForm(None, source)

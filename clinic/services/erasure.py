@@ -10,7 +10,7 @@ from clinic.models import Opinion, ResponseChance
 from clinic.selectors.registry import served_model
 from clinic.services.records import STAFF_ROWS
 from diary.models import AuditEvent, Clinic, Import, ImportedPatient, Job, Patient, Session, User
-from diary.services import audit, clinics, imports, training_sets
+from diary.services import audit, clinics, training_sets, undoing
 
 ERASED_NAME = "(name erased)"
 
@@ -41,7 +41,7 @@ def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
         _erase_patient(patient)
     # Their files cannot be searched for one person, and could bring the patient back.
     for source in clinic.imports.exclude(state=Import.State.DONE).select_for_update():
-        imports.take_out(source, actor, STAFF_ROWS)
+        undoing.take_out(source, actor, STAFF_ROWS)
         source.delete()
     _delete_outdated_results(clinic)
     clinic.jobs.update(error="")  # An error can quote the data.

@@ -1,4 +1,4 @@
-"""Stores what a file holds, never over what is already recorded, and takes it out again."""
+"""Stores what a file holds, never over what is already recorded."""
 
 import time
 from collections import Counter
@@ -6,16 +6,14 @@ from collections.abc import Callable, Mapping
 from typing import IO, Any, Protocol
 from zoneinfo import ZoneInfo
 
-from django.apps import apps
-from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from diary.importers import cells, diaries
 from diary.importers.contents import Answers, Contents, Diary, Draft
 from diary.importers.errors import FileError
-from diary.models import Clinic, Entry, Import, Importable, Patient
+from diary.models import Clinic, Entry, Import, Patient
 from diary.selectors.imports import new_entries
-from diary.services import audit, clinics, jobs, record, training_sets
+from diary.services import audit, clinics, jobs, record
 
 SAMPLE_SIZE = 8
 Progress = Callable[[float], None]
@@ -124,49 +122,6 @@ def import_file(
     return source
 
 
-@transaction.atomic
-def undo(source: Import, actor: Any, clinical: Clinical | None = None) -> None:
-    """Latest first, since a later import left out whatever this one had stored."""
-    later = Import.objects.filter(
-        pk__gt=source.pk, patients__patient__in=source.patients.values("patient")
-    )
-    if last := later.order_by("pk").last():
-        raise ValidationError(f"Undo the later import first: number {last.pk}, {last.name}.")
-    take_out(source, actor, clinical)
-    source.delete()
-
-
-def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
-    """What anyone has edited since stays, and so does a new patient who has anything else."""
-    tables = [model for model in apps.get_models() if issubclass(model, Importable)]
-    touched = list(source.patients.select_related("patient__clinic").order_by("patient"))
-    if not touched:
-        return
-    people = ((change.patient.pk, change.patient.reference) for change in touched)
-    versions = training_sets.remove(source.clinic, *people, since=source.created_at)
-    for change in touched:
-        record.purge_imported(change.patient, source.pk, change.completed)
-    for model in (model for model in tables if not issubclass(model, Entry)):
-        model._default_manager.filter(import_id=source.pk).delete()
-    for change in touched:
-        patient = change.patient
-        change.delete()
-        if change.created and not _is_in_use(patient, tables):
-            patient.delete()
-            continue
-        blanks = {
-            name: Patient._meta.get_field(name).get_default()  # type: ignore[union-attr]
-            for name, value in change.filled.items()
-            if str(getattr(patient, name)) == value and name != "allows_training"
-        }
-        clinics.change_patient(patient, actor, **blanks)
-        if clinical:
-            clinical.settle(patient, actor)
-        audit.log("import.undo", patient, actor, number=source.pk)
-    clinics.retrain(source.clinic, versions)
-    audit.log("import.undo", source.clinic, actor, number=source.pk, **source.stored)
-
-
 def every(seconds: float, report: Callable[[float], object]) -> Progress:
     last = time.monotonic()
 
@@ -239,12 +194,3 @@ def _blanks(patient: Patient, details: dict[str, Any]) -> dict[str, Any]:
         for name, value in details.items()
         if getattr(patient, name) in (None, "") and (name, value) != ("allows_training", True)
     }
-
-
-def _is_in_use(patient: Patient, tables: list[Any]) -> bool:
-    others = [model for model in tables if hasattr(model, "patient")]
-    return bool(
-        patient.user_id
-        or patient.invitation_set.exists()
-        or any(model.objects.filter(patient=patient).exists() for model in others)
-    )

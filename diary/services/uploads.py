@@ -17,7 +17,7 @@ from diary.importers import archives
 from diary.importers.contents import Answers, Contents
 from diary.importers.errors import FileError, Question
 from diary.models import Clinic, Entry, Import, Patient, UploadPart, User
-from diary.services import audit, imports, leases
+from diary.services import audit, imports, leases, undoing
 from diary.services.imports import Clinical
 
 MAX_BYTES = 1_000_000_000
@@ -121,7 +121,7 @@ def _work(source: Import, clinical: Clinical | None) -> None:
             "problem": "The import failed, and nothing was stored. The server’s log has the cause."
         }
     with transaction.atomic():
-        imports.take_out(source, source.actor, clinical)
+        undoing.take_out(source, source.actor, clinical)
         Import.objects.filter(pk=source.pk).update(
             state=State.PREVIEW, stored={}, preview=_description(contents) | found
         )

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from clinic.management.base import ClinicCommand, whole_number
 from clinic.services.records import STAFF_ROWS
 from diary.models import Import
-from diary.services import imports
+from diary.services import undoing
 
 
 class Command(ClinicCommand):
@@ -22,7 +22,7 @@ class Command(ClinicCommand):
             for row in done.order_by("pk"):
                 self.stdout.write(f"{row.pk}\t{row.created_at:%Y-%m-%d %H:%M} UTC\t{row.name}")
         elif source := done.filter(pk=number).first():
-            imports.undo(source, None, STAFF_ROWS)
+            undoing.undo(source, None, STAFF_ROWS)
             self.stdout.write(f"Undid the import of {source.name}. What was edited since is kept.")
         else:
             raise CommandError(f"There is no import {number}. Leave the number out to list them.")
