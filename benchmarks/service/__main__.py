@@ -18,7 +18,11 @@ from benchmarks.service import commands, server  # noqa: E402
 def emit(results: Iterable[Result]) -> None:
     for result in results:
         print(json.dumps(result), flush=True)
-        print(f"  {result.name}: {result.ms:,.1f} ms", file=sys.stderr, flush=True)
+        print(
+            f"  {result.name}: {result.ms:,.1f} ms ({result.tail_ms:,.1f})",
+            file=sys.stderr,
+            flush=True,
+        )
 
 
 size, skipped = int(sys.argv[1]), sys.argv[2:]

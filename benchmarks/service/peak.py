@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from diary.models import Clinic
@@ -15,9 +16,9 @@ RATE, SECONDS, PHONES, CONNECTIONS = 200, 60, 2000, 64
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
-    if "DATABASE_URL" not in os.environ:
-        return
     patients = list(clinic.patients.order_by("pk")[:PHONES])
+    if "DATABASE_URL" not in os.environ or len(patients) < RATE:
+        return
     headers = [web.browser(server.account(patient)).headers for patient in patients]
     cursors, thread = [patient.revision for patient in patients], threading.local()
     today = str(patients[0].today())
@@ -46,4 +47,5 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     yield result.of(
         "Evening peak, p99", [reply.result() for reply in replies], web.web_mb(), tail=0.99
     )
-    server.wait_for_worker()
+    caught_up = samples(server.wait_for_worker, repeats=1)[0]
+    yield result.of("After the peak, until the worker has caught up", caught_up, web.worker_mb())

@@ -25,10 +25,14 @@ CSRF = "a" * 32
 class Caller:
     def __init__(self, port: int, **headers: str) -> None:
         self.connection = HTTPConnection("127.0.0.1", port)
+        self.used_at = 0.0
         self.headers = {"Content-Type": "application/json", **headers}
 
     def send(self, path: str, body: Any = None, method: str = "") -> tuple[int, bytes]:
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        if time.monotonic() - self.used_at > 5:  # The server may have closed it.
+            self.connection.close()
+        self.used_at = time.monotonic()
         self.connection.request(method or ("POST" if body else "GET"), path, content, self.headers)
         response = self.connection.getresponse()
         return response.status, response.read()
@@ -110,11 +114,12 @@ def running() -> Iterator[Web]:
             "worker --queue training",
             "scheduler",
         ]
+    env = os.environ | {"CEPHALOG_LOG_FORMAT": "json"}
     with ExitStack() as stack:
         web = Web(port, [])
         for line in lines:
             command = [sys.executable, "-m", "django", *line.split()]
-            process = stack.enter_context(psutil.Popen(command, stdout=subprocess.DEVNULL))
+            process = stack.enter_context(psutil.Popen(command, stdout=subprocess.DEVNULL, env=env))
             stack.callback(process.terminate)
             web.processes.append(process)
         wait_until(lambda: _is_ready(port), 60)
