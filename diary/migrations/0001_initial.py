@@ -7,7 +7,12 @@ import django.db.models.deletion
 import django.utils.timezone
 import uuid
 from django.conf import settings
+from django.core.management import call_command
 from django.db import migrations, models
+
+
+def create_cache_table(apps, schema_editor):
+    call_command("createcachetable", database=schema_editor.connection.alias, verbosity=0)
 
 
 class Migration(migrations.Migration):
@@ -583,4 +588,5 @@ class Migration(migrations.Migration):
             model_name='redflag',
             constraint=models.UniqueConstraint(fields=('patient', 'key'), name='one_redflag'),
         ),
+        migrations.RunPython(create_cache_table, migrations.RunPython.noop),
     ]

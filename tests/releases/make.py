@@ -1,0 +1,81 @@
+"""At a release, run `python -m tests.releases.make VERSION`, and commit the folder that it writes."""
+
+import lzma
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.servers import environment, manage
+
+SECRET_KEY = "only for the release fixtures, whose patients are simulated"
+PASSWORD = "a long enough phrase"
+TOTP_SECRET = "JBSWY3DPEHPK3PXP"
+EXPORTS = ("record", "days")
+
+
+def run(folder, *arguments):
+    result = manage(environment(folder, CEPHALOG_SECRET_KEY=SECRET_KEY), *arguments)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def exported(folder, kind):
+    return run(folder, "export", kind, "--clinic", "simulated", "--format", "json")
+
+
+def fill():
+    from clinic.services import cases, worklist
+    from deploy.demo import simulated, stories
+    from diary.models import Clinic, Intake, User
+    from diary.rules.intake import answers
+    from diary.services import clinics, second_factor
+
+    clinic = clinics.create_clinic("simulated", "Simulated clinic", kind=Clinic.Kind.SIMULATED)
+    plots = [stories.twelve_week_review, stories.red_flag, stories.between_two_diagnoses]
+    patient = simulated.populate(clinic, len(plots), days=120, stories=plots)[-1]
+    user = User(email="staff@example.invalid", name="Demo clinician")
+    user.set_password(PASSWORD)
+    user.save()
+    clinic.memberships.create(user=user, role="administrator")
+    second_factor.set_up(user, TOTP_SECRET, "")
+    case = answers.cases(Intake.objects.get(patient=patient).answers)[0]
+    cases.confirm(patient, 1, case, user, code="1.1")
+    worklist.add_note(patient, user, "A simulated note: é, 頭痛.")
+    worklist.review_due()
+
+
+def open_as_staff():
+    """Prints the status of each chart, after a sign-in with the stored password and second factor."""
+    from diary.models import Patient, User
+    from tests.helpers import sign_in
+
+    browser = sign_in(User.objects.get(), host="localhost")
+    print(
+        *(
+            browser.get(f"/clinic/simulated/patients/{p.pk}/").status_code
+            for p in Patient.objects.all()
+        )
+    )
+
+
+def main(version):
+    target = Path(__file__).parent / version
+    target.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        diary = Path(folder, "diary.csv")
+        diary.write_text("patient,date,headache,medication\nS001,2020-01-02,yes,Imigran\n")
+        run(folder, "migrate")
+        run(folder, "shell", "-c", "from tests.releases.make import fill; fill()")
+        run(folder, "import_diaries", diary, "--clinic", "simulated")
+        run(folder, "retrain", "--clinic", "simulated")
+        run(folder, "backup", target / "backup")
+        (target / "backup").chmod(0o644)
+        for kind in EXPORTS:
+            (target / f"{kind}.json.xz").write_bytes(lzma.compress(exported(folder, kind).encode()))
+        run(folder, "compact")
+        database = Path(folder, "cephalog.sqlite3").read_bytes()
+        (target / "cephalog.sqlite3.xz").write_bytes(lzma.compress(database))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
