@@ -32,3 +32,5 @@ with tempfile.TemporaryDirectory() as folder:
     for part in options.only or PARTS:
         print(f"\n## {part}\n", flush=True)
         import_module(f"benchmarks.{part}").run(options)
+if getattr(options, "missed", False):
+    raise SystemExit("A target was missed.")

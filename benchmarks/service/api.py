@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from itertools import count
+from typing import Any
+from uuid import uuid4
 
 from benchmarks.harness import samples
 from benchmarks.service import result, server
@@ -32,10 +34,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
 
     def sync(entries: int) -> None:
         nonlocal cursor
-        dates = [next(days) for _ in range(entries)]
-        changes = [
-            {"kind": "check_in", "data": {"id": d, "date": d, "headache": True}} for d in dates
-        ]
+        changes = [_entry(next(days), number) for number in range(entries)]
         reply = json.loads(call(root + "sync", {"changes": changes, "cursor": cursor}))
         assert {row["status"] for row in reply["results"]} == {"saved"}
         cursor = reply["cursor"]
@@ -58,3 +57,15 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         lambda: call(f"{root}attacks/{attack}", {"intensity": next(pains) % 10}, "PATCH"),
     )
     yield timed("A new phone’s first sync", lambda: call(root + "sync", {"cursor": 0}), repeats=7)
+
+
+def _entry(day: str, number: int) -> dict[str, Any]:
+    """Of every five, three check-ins, an attack and a dose."""
+    at = f"{day}T09:00+01:00"
+    kind, data = [
+        *[("check_in", {"id": day, "date": day, "headache": False, "sleep_hours": 7, "stress": 3})]
+        * 3,
+        ("attack", {"id": str(uuid4()), "start": at, "end": f"{day}T15:00+01:00", "intensity": 6}),
+        ("dose", {"id": str(uuid4()), "at": at, "drug": "Sumatriptan"}),
+    ][number % 5]
+    return {"kind": kind, "data": data}

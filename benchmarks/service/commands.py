@@ -36,7 +36,7 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
     clinics.rescore_all(clinic)
     yield sweep("Score and explain everyone", "scoring", "score_due")
     clinic.patients.update(review_at=timezone.now())
-    yield sweep("Refresh everyone’s worklist", "worklist", "review_due")
+    yield sweep("Refresh everyone’s worklist", "worklist", "review_scored")
     sql.execute("ANALYZE")  # As a database in use does by itself.
 
 
@@ -55,7 +55,14 @@ def run(clinic: Clinic) -> Iterator[Result]:
         )
         yield timed("`import_diaries`, a month", "import_diaries", diaries, *here, "--patient", "X")
         yield timed("`undo_import`", "undo_import", Import.objects.latest("pk").pk, *here)
+        cohort = Path(folder, "cohort.csv")
+        cohort.write_text(
+            "patient,headache_days,headache_days_after\n"
+            + "".join(f"C{n},20,9\n" for n in range(200))
+        )
+        yield timed("`import_records`, 200 cycles", "import_records", "treatments", cohort, *here)
         if is_small:
+            yield timed("`compact`", "compact")
             yield timed("`backup`", "backup", backup)
             yield timed("`restore`", "restore", backup, **_empty_database(folder))
     reference = clinic.patients.order_by("pk")[50].reference

@@ -27,7 +27,6 @@ def running(kind: str, folder: Path) -> Iterator[dict[str, str]]:
     variables = {
         "CEPHALOG_DATA_DIR": str(folder / "data"),
         "CEPHALOG_SECRET_KEY": secrets.token_urlsafe(50),
-        "CEPHALOG_RATE_LIMIT": "1000000",  # Still counted, but never reached.
         "PYTHONWARNINGS": "ignore",  # Celery objects at length where this runs as root.
         "DJANGO_SETTINGS_MODULE": "benchmarks.service.settings",
     }

@@ -56,28 +56,34 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         "kind": "Observation",
         "resource_id": patient.uid,
     }
+    queries = {
+        f"{root}export": "?kind=risks&format=csv",
+        "/fhir/Observation": f"?patient={patient.uid}",
+    }
     untimed = []
     for route in _routes(get_resolver().url_patterns):
         path = "/" + re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 0)), route)
+        path = path.replace("/Observation/", "/Patient/") + queries.get(path, "")
         if path in (root, f"{root}patients/", chart):
             continue
-        if call := next((call for call in callers if call.send(path)[0] == 200), None):
+        statuses = {call.send(path)[0]: call for call in reversed(callers)}
+        assert max(statuses) < 500, path
+        if 200 in statuses:
             name = "GET /" + re.sub(r"<\w+:\w+>", "…", route)
-            yield result.of(
-                name, samples(partial(call, path), repeats=20, patience=0.7)[0], web.web_mb()
-            )
+            times = samples(partial(statuses[200], path), repeats=20, patience=0.5)[0]
+            yield result.of(name, times, web.web_mb())
         else:
             untimed.append(route)
-    print(f"  Routes with no page of their own: {len(untimed)}", file=sys.stderr)
+    print(f"  Not timed, as they show no page of their own: {' '.join(untimed)}", file=sys.stderr)
 
     form = web.browser(user, **{"Content-Type": "application/x-www-form-urlencoded"})
     alert, numbers = Alert.objects.filter(patient__clinic=clinic).earliest("pk"), count()
     writes = {
-        "Add a note": lambda: form(chart, b"text=Seen"),
-        "Acknowledge an alert": lambda: form(
+        "Add a note": lambda: form.submit(chart, b"text=Seen"),
+        "Acknowledge an alert": lambda: form.submit(
             f"{root}patients/{alert.patient_id}/alerts/{alert.pk}", b"state=acknowledged"
         ),
-        "Add a patient": lambda: form(
+        "Add a patient": lambda: form.submit(
             f"{root}patients/new", f"reference=N{next(numbers)}".encode()
         ),
     }

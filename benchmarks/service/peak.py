@@ -30,10 +30,10 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
             thread.call = server.Caller(web.port)
         thread.call.headers = headers[phone]
         data = {"id": today, "date": today, "headache": number % 3 == 0, "stress": number % 11}
-        change = {"kind": "check_in", "data": data, "version": number + 1}
+        change = {"kind": "check_in", "data": data, "version": 2**45 + number}
         path = f"/api/v1/patients/{patients[phone].pk}/sync"
         reply = json.loads(thread.call(path, {"cursor": cursors[phone], "changes": [change]}))
-        assert reply["results"][0]["status"] != "rejected"
+        assert reply["results"][0]["status"] == "saved"
         cursors[phone] = reply["cursor"]
         return 1000 * (time.perf_counter() - due)
 

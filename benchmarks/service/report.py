@@ -49,7 +49,8 @@ def duration(ms: float) -> str:
     return f"{ms / 1000:.3g} s" if ms >= 1000 else f"{ms:.{2 if ms < 10 else 3}g} ms"
 
 
-def show(results: Results) -> None:
+def show(results: Results) -> bool:
+    """Returns whether every target was met."""
     names = dict.fromkeys(name for found in results.values() for name in found)
     rows = []
     for name in names:
@@ -74,22 +75,25 @@ def show(results: Results) -> None:
         "",
     ]
     harness.table(header, [row for _, row in sorted(rows, key=lambda row: row[0], reverse=True)])
+    return not any(is_missed for (is_missed, *_), _ in rows)
 
 
 def _shares(target: Target, runs: dict[tuple[str, int], Result]) -> list[tuple[float, str]]:
     """How much of each allowance is used. Nothing may grow faster than the clinic does."""
     shares = []
     for (database, size), run in runs.items():
-        smallest = min(other for kind, other in runs if kind == database)
+        smaller = sorted(other for kind, other in runs if kind == database and other < size)
         shares += [
             (run.ms / target.ms if target.ms else 0, "time"),
             (run.tail_ms / target.tail_ms if target.tail_ms else 0, "time"),
             (target.ratio * run.ms / run.stock_ms if target.ratio else 0, "ratio"),
             (run.peak_mb / target.peak_mb if target.peak_mb else 0, "memory"),
         ]
-        if size > smallest and run.ms:
-            growth = run.ms / runs[database, smallest].ms
-            shares.append((growth / (target.growth or size / smallest), "growth"))
+        if smaller and run.ms:
+            base = smaller[0] if target.growth else smaller[-1]
+            shares.append(
+                (run.ms / runs[database, base].ms / (target.growth or size / base), "growth")
+            )
     return shares
 
 

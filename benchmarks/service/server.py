@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -9,9 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from pathlib import Path
 from typing import Any
 
 import psutil
+from django.db.models import F
 from django.test import Client
 from django.utils import timezone
 
@@ -35,11 +38,17 @@ class Caller:
         self.used_at = time.monotonic()
         self.connection.request(method or ("POST" if body else "GET"), path, content, self.headers)
         response = self.connection.getresponse()
+        self.location = response.getheader("Location", "")
         return response.status, response.read()
+
+    def submit(self, path: str, form: bytes) -> str:
+        """Returns where it led. A form that was refused, or a lapsed sign-in, fails."""
+        assert self.send(path, form)[0] == 302 and "login" not in self.location, path
+        return self.location
 
     def __call__(self, path: str, body: Any = None, method: str = "") -> bytes:
         status, content = self.send(path, body, method)
-        assert status < 400, f"{path}: {status} {content[:200]!r}"
+        assert status in (200, 201), f"{path}: {status} {content[:200]!r}"
         return content
 
 
@@ -59,11 +68,17 @@ class Web:
         """Of the largest process that answers requests."""
         family = self.processes[0].children(recursive=True)
         is_worker = lambda process: os.getpgid(process.pid) == process.pid  # noqa: E731
-        return max(p.memory_info().rss for p in family if not is_worker(p)) / 2**20
+        return max(_peak_mb(process) for process in family if not is_worker(process))
 
     def worker_mb(self) -> float:
         everyone = [p for top in self.processes for p in (top, *top.children(recursive=True))]
-        return max(process.memory_info().rss for process in everyone) / 2**20
+        return max(map(_peak_mb, everyone))
+
+
+def _peak_mb(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status")  # Only Linux keeps the high-water mark.
+    peak = status.exists() and re.search(r"VmHWM:\s+(\d+)", status.read_text())
+    return int(peak[1]) / 2**10 if peak else process.memory_info().rss / 2**20
 
 
 def session_of(user: User) -> str:
@@ -82,6 +97,7 @@ def administrator(clinic: Clinic) -> User:
     user, is_new = User.objects.get_or_create(email="staff@bench.invalid")
     if is_new:
         clinic.memberships.create(user=user, role="administrator")
+        clinic.patients.filter(pk__lte=400).update(clinician=user)
         second_factor.set_up(user, "A" * 32, "")
     return user
 
@@ -99,6 +115,12 @@ def wait_for_worker() -> None:
             not Patient.objects.filter(review_at__lte=timezone.now()).exists()
             and not Patient.objects.filter(rescore_at__lte=timezone.now()).exists()
         )
+    )
+    # A batch that failed is no longer due either.
+    assert (
+        not Patient.objects.exclude(forecast__revision=F("revision"))
+        .filter(revision__gt=0)
+        .exists()
     )
 
 
