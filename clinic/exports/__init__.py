@@ -33,9 +33,13 @@ def stream(
         return fhir.bundle(patients, with_risk=with_risk)
     if research:
         patients = patients.exclude(allows_training=False)
-    table = record.table(patients, with_notes=False) if is_own else TABLES[kind](patients)
+    table = (
+        record.table(patients, with_notes=not is_own)
+        if kind == "record"
+        else TABLES[kind](patients)
+    )
     if research:
-        table = pseudonymised(table, patients)
+        table = pseudonymised(table, patients, is_of_today=kind in ("summaries", "risks"))
     simulated = clinic.is_simulated
     labelled = tables.Table(
         [*table.columns, "simulated"], ((*row, simulated) for row in table.rows)

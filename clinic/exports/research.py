@@ -28,8 +28,9 @@ LEFT_OUT = {
 OLDEST = 90  # Anyone older is rare enough to be recognised.
 
 
-def pseudonymised(table: Table, patients: QuerySet[Patient]) -> Table:
-    kept = [place for place, name in enumerate(table.columns) if name not in LEFT_OUT]
+def pseudonymised(table: Table, patients: QuerySet[Patient], *, is_of_today: bool) -> Table:
+    left_out = LEFT_OUT | {"date"} if is_of_today else LEFT_OUT  # It would give away the shift.
+    kept = [place for place, name in enumerate(table.columns) if name not in left_out]
     masks = {reference: _Mask(uid) for reference, uid in patients.values_list("reference", "uid")}
 
     def rows() -> Iterator[Sequence[Any]]:

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from clinic.models import Alert, Case
 from clinic.selectors.diagnosis import Diagnosis
-from clinic.services import worklist
+from clinic.services import notes
 from diary.importers.intakes import PastCase
 from diary.models import Clinic, Job, Patient
 from diary.rules.ichd3.groups import CONFIRMABLE
@@ -43,7 +43,7 @@ def confirm(
         note = f"Confirmed: {CONFIRMABLE[diagnosis['code']]}."
         reviews = patient.alerts.filter(reason=Reason.INTAKE)
         for alert in reviews.exclude(state=Alert.State.RESOLVED):
-            worklist.handle(alert, Alert.State.RESOLVED, actor, note)
+            notes.handle_alert(alert, Alert.State.RESOLVED, actor, note)
     audit.log("diagnosis.confirm", patient, actor, earlier=earlier, code=diagnosis["code"])
     jobs.request(patient.clinic, Job.Kind.DIAGNOSIS)
 

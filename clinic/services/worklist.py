@@ -17,7 +17,6 @@ from diary.rules import drugs, months
 from diary.rules import worklist as rules
 from diary.rules.intake.flags import oldest_age
 from diary.selectors import record
-from diary.services import audit
 from diary.services.clinics import TICK
 
 SPARKLINE_WEEKS = 12
@@ -69,28 +68,6 @@ def _store(results: list[Result]) -> None:
         alerts[alert.patient_id].append(alert)
     for patient, day, findings, _ in current:
         _update_alerts(patient, alerts[patient.pk], findings, day)
-
-
-@transaction.atomic
-def handle(alert: Alert, state: str, actor: Any, note: str = "", snooze_days: int = 1) -> None:
-    """Acknowledges, snoozes, resolves or reopens an alert, and says so in the patient's notes."""
-    patient, today = alert.patient, alert.patient.today()
-    Alert.objects.filter(pk=alert.pk).update(
-        state=state,
-        handled_on=today,
-        handled_size=alert.size,
-        handled_by=actor,
-        note=note,
-        snoozed_until=today + timedelta(snooze_days) if state == Alert.State.SNOOZED else None,
-    )
-    action = "reopened" if state == Alert.State.OPEN else state
-    add_note(patient, actor, note, about=f"{alert.get_reason_display()}: {action}")
-
-
-@transaction.atomic
-def add_note(patient: Patient, actor: Any, text: str, about: str = "") -> None:
-    patient.notes.create(author=actor.label, date=patient.today(), text=text, about=about)
-    audit.log("note.write", patient, actor, about=about)
 
 
 def _findings(review: Review) -> Iterator[rules.Finding]:

@@ -12,7 +12,7 @@ from clinic.presenters import chart as presenters
 from clinic.reports import recurrence
 from clinic.selectors import registry
 from clinic.selectors.review import Review
-from clinic.services import flags, worklist
+from clinic.services import flags, notes, worklist
 from clinic.views.base import one_page, page, posted, staff_view, to_patient
 from diary.models import Attack, Forecast, Membership, Patient
 from diary.rules import months
@@ -26,7 +26,7 @@ RECENT_ATTACKS = 8
 def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
     form = NoteForm(posted(request))
     if form.is_valid():
-        worklist.add_note(patient, request.user, form.cleaned_data["text"])
+        notes.add(patient, request.user, form.cleaned_data["text"])
         response = to_patient("chart", patient)
         response["Location"] += "#notes"
         return response

@@ -7,8 +7,7 @@ from django.views.decorators.http import require_POST
 from clinic.forms.patients import AlertForm
 from clinic.models import Alert
 from clinic.selectors import lists
-from clinic.services import flags
-from clinic.services import worklist as service
+from clinic.services import flags, notes
 from clinic.views.base import one_page, page, staff_view, to_patient
 from diary import access
 from diary.models import Membership, Patient
@@ -47,7 +46,7 @@ def handle(
     form = AlertForm(request.POST)
     if form.is_valid():
         state, note, days = (form.cleaned_data[name] for name in ("state", "note", "days"))
-        service.handle(alert, state, request.user, note, days or 1)
+        notes.handle_alert(alert, state, request.user, note, days or 1)
         done = "reopened" if state == Alert.State.OPEN else state
         messages.success(request, f"{patient.label}: “{alert.get_reason_display()}” is {done}.")
     else:

@@ -56,7 +56,7 @@ class ImportedPatient(models.Model):
     source = models.ForeignKey(Import, models.CASCADE, related_name="patients")
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="+")
     created = models.BooleanField()
-    filled = models.JSONField()  # Details that were blank, with the text of what they became.
+    filled = models.JSONField()  # The details that it set, as text.
     completed = models.JSONField()  # Earlier imports' entries: [kind, key, their values before].
 
 

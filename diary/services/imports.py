@@ -13,9 +13,11 @@ from diary.importers.contents import Answers, Contents, Diary, Draft
 from diary.importers.errors import FileError
 from diary.models import Clinic, Entry, Import, Patient
 from diary.selectors.imports import new_entries
-from diary.services import audit, clinics, jobs, record
+from diary.serializers.patients import PatientSerializer
+from diary.services import audit, clinics, jobs, record, training_sets
 
 SAMPLE_SIZE = 8
+DETAILS = ("reference", "clinician_id", *PatientSerializer.Meta.fields)
 Progress = Callable[[float], None]
 
 
@@ -156,7 +158,10 @@ def _store_one(
 ) -> None:
     before, revision = counts.copy(), patient and patient.revision
     entries, drafts = _plan(patient, diary, clinical, counts)  # The slow part needs no lock.
+    filled = {} if patient is None or source.by_patient else _blanks(patient, diary.details)
     with transaction.atomic():
+        if "allows_training" in filled:
+            training_sets.lock(source.clinic)
         if patient:
             record.lock(patient)
         if patient and patient.revision != revision:
@@ -164,8 +169,9 @@ def _store_one(
             counts.update(before)
             entries, drafts = _plan(patient, diary, clinical, counts)
         if patient and not (entries or drafts):
-            return
-        filled = {} if patient is None or source.by_patient else _blanks(patient, diary.details)
+            if not filled:
+                return
+            counts["patients"] += 1
         created = patient is None
         patient = patient or clinics.add_patient(
             source.clinic, reference, source.actor, **diary.details
@@ -176,7 +182,7 @@ def _store_one(
         if clinical and drafts:
             clinical.add(patient, drafts, source.pk)
             clinical.settle(patient, source.actor)
-        as_text = {name: str(value) for name, value in filled.items()}
+        as_text = {name: str(getattr(patient, name)) for name in (DETAILS if created else filled)}
         completed = [[entry.kind, entry.key, entry.earlier] for entry in entries if entry.earlier]
         source.patients.create(
             patient=patient, created=created, filled=as_text, completed=completed
@@ -192,5 +198,7 @@ def _blanks(patient: Patient, details: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in details.items()
-        if getattr(patient, name) in (None, "") and (name, value) != ("allows_training", True)
+        if getattr(patient, name) in (None, "")
+        and value not in (None, "")
+        and (name, value) != ("allows_training", True)
     }

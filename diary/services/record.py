@@ -56,12 +56,12 @@ def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> lis
         replaced = _merge(change, outcome)
         dates += entry.dates_counted()
         outcomes.append(outcome)
+        if "earlier" in replaced:
+            entry.import_id = None
         if replaced:
             history.append({"kind": entry.kind, "id": entry.key, **replaced})
 
     saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}
-    for entry in saved.values():
-        entry.import_id = None
     _store(patient, list(saved.values()), dates, actor)
     if saved or history:
         audit.log("record.write", patient, actor, entries=len(saved), history=history)

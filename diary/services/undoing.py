@@ -5,8 +5,9 @@ from typing import Any
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
-from diary.models import Entry, Import, Importable, Patient
+from diary.models import Entry, Import, Importable, ImportedPatient, Patient
 from diary.services import audit, clinics, record, training_sets
 from diary.services.imports import Clinical
 
@@ -14,11 +15,11 @@ from diary.services.imports import Clinical
 @transaction.atomic
 def undo(source: Import, actor: Any, clinical: Clinical | None = None) -> None:
     """Latest first, since a later import left out whatever this one had stored."""
-    later = Import.objects.filter(
-        pk__gt=source.pk, patients__patient__in=source.patients.values("patient")
-    )
-    if last := later.order_by("pk").last():
-        raise ValidationError(f"Undo the later import first: number {last.pk}, {last.name}.")
+    own = source.patients.filter(patient=OuterRef("patient"), pk__lt=OuterRef("pk"))
+    if later := ImportedPatient.objects.filter(Exists(own)).order_by("pk").last():
+        raise ValidationError(
+            f"Undo the later import first: number {later.source_id}, {later.source.name}."
+        )
     take_out(source, actor, clinical)
     source.delete()
 
@@ -38,13 +39,20 @@ def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
     for change in touched:
         patient = change.patient
         change.delete()
-        if change.created and not _is_in_use(patient, tables):
+        unedited = [
+            name for name, text in change.filled.items() if str(getattr(patient, name)) == text
+        ]
+        if (
+            change.created
+            and len(unedited) == len(change.filled)
+            and not _is_in_use(patient, tables)
+        ):
             patient.delete()
             continue
         blanks = {
             name: Patient._meta.get_field(name).get_default()  # type: ignore[union-attr]
-            for name, value in change.filled.items()
-            if str(getattr(patient, name)) == value and name != "allows_training"
+            for name in unedited
+            if name != "allows_training" and not change.created
         }
         clinics.change_patient(patient, actor, **blanks)
         if clinical:

@@ -8,7 +8,7 @@ import pytest
 
 from clinic import exports
 from clinic.models import Alert, Case
-from clinic.services import cases, cohort, flags, worklist
+from clinic.services import cases, cohort, flags, notes
 from diary.importers.treatments import ImportedCycle
 from diary.models import Import, Membership
 from diary.services import clinics
@@ -62,7 +62,7 @@ def full(patient, api, staff, clinic):
     cohort.save_record(patient, None, doctor, date(2026, 5, 1), {"bmi": 22.5})
     cohort.import_cycles(clinic, [ImportedCycle("p1", 1, {"age": 30.0}, {"hit6_after": 50.0})])
     cases.confirm(patient, 1, PERSON | {"side": "one"}, doctor, code="1.1", comment="MARKER")
-    worklist.add_note(patient, doctor, "MARKER by staff")
+    notes.add(patient, doctor, "MARKER by staff")
     return patient
 
 
@@ -132,6 +132,7 @@ def test_a_research_extract_hides_who_when_and_what_was_typed(full, clinic):
         date.fromisoformat(real["date"]) - date.fromisoformat(row["date"])
         for real, row in zip(true, tables["days"], strict=True)
     }
+    assert "date" not in tables["summaries"][0]
     assert shift.days in range(7, 365, 7)
     assert tables["attacks"][0]["start"] == f"{date(2026, 6, 1) - shift}T23:30:00"
     assert {row.get("drug") for row in tables["doses"]} == {"Zolmitriptan", None}

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from clinic.services import records, scoring
 from diary.models import Attack, CheckIn, Forecast, Import, UploadPart
-from diary.services import leases, record, uploads
+from diary.services import clinics, leases, record, uploads
 from tests.files import APPLE, BUDDY, shown, upload
 from tests.helpers import command, exported, make_patient
 
@@ -232,3 +232,35 @@ def test_undoing_deletes_only_the_models_that_learnt_from_it(load, clinic):
         command("retrain", "recurrence", "--clinic", "north")
     command("undo_import", Import.objects.latest("pk").pk, "--clinic", "north")
     assert list(clinic.model_versions.values_list("number", "rows")) == [(1, 1)]
+
+
+def test_undoing_keeps_a_new_patient_whom_staff_have_edited(load, clinic):
+    load("id,date,headache\nnew,2026-06-01,no\n")
+    clinics.change_patient(clinic.patients.get(), None, allows_training=False)
+    command("undo_import", Import.objects.get().pk, "--clinic", "north")
+    assert (clinic.patients.get().allows_training, CheckIn.objects.count()) == (False, 0)
+
+
+def test_a_phone_that_resends_an_imported_entry_has_not_edited_it(load, api):
+    load("id,date,headache\np1,2026-06-01,no\n")
+    (entry,) = api.sync()["entries"]
+    api.sync(entry | {"version": 1})
+    command("undo_import", Import.objects.get().pk, "--clinic", "north")
+    assert api.days() == {}
+
+
+def test_a_refusal_of_training_arrives_even_with_no_new_entry(load, clinic, patient):
+    load("patient,kind,id,allows_training\np1,patient,,no\n")
+    assert clinic.patients.get().allows_training is False
+
+
+def test_imports_are_undone_in_the_order_in_which_they_were_stored(load, staff, patient):
+    path, _ = upload(staff, "/clinic/north/data", "id,date,headache,stress\np1,2026-06-01,no,3\n")
+    load("id,date,headache\np1,2026-06-01,no\n")
+    staff.post(path, shown(staff, path) | {"store": ""})
+    uploaded, loaded = Import.objects.order_by("pk").values_list("pk", flat=True)
+    with pytest.raises(CommandError, match="later import first"):
+        command("undo_import", loaded, "--clinic", "north")
+    for number in (uploaded, loaded):
+        command("undo_import", number, "--clinic", "north")
+    assert not CheckIn.objects.exists()

@@ -24,7 +24,7 @@ def exported(folder, kind):
 
 
 def fill():
-    from clinic.services import cases, worklist
+    from clinic.services import cases, notes, worklist
     from deploy.demo import simulated, stories
     from diary.models import Clinic, Intake, User
     from diary.rules.intake import answers
@@ -40,7 +40,7 @@ def fill():
     second_factor.set_up(user, TOTP_SECRET, "")
     case = answers.cases(Intake.objects.get(patient=patient).answers)[0]
     cases.confirm(patient, 1, case, user, code="1.1")
-    worklist.add_note(patient, user, "A simulated note: é, 頭痛.")
+    notes.add(patient, user, "A simulated note: é, 頭痛.")
     worklist.review_due()
 
 
