@@ -16,6 +16,7 @@ class DaySerializer(serializers.ModelSerializer):
 
 
 class DayViewSet(viewsets.ModelViewSet):
+    schema = None
     serializer_class = DaySerializer
     parser_classes = [parsers.JSONParser]
     renderer_classes = [renderers.JSONRenderer]

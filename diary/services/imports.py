@@ -75,7 +75,7 @@ def preview(
     """The counts that `store` would give, and the first entries, each with its patient."""
     counts: Counter[str] = Counter()
     sample: list[tuple[str, Entry]] = []
-    known = {patient.reference: patient for patient in clinic.patients.all()}
+    known = _known(clinic, contents)
     for reference, diary in contents.diaries.items():
         entries, _ = _plan(known.get(reference), diary, clinical, counts)
         if room := SAMPLE_SIZE - len(sample):
@@ -93,7 +93,7 @@ def store(
     """Commits one patient at a time, so that others can write meanwhile. Running it again resumes."""
     refuse_bad_rows(contents)
     counts: Counter[str] = Counter(source.stored)
-    known = {patient.reference: patient for patient in source.clinic.patients.all()}
+    known = _known(source.clinic, contents)
     done = set(source.patients.values_list("patient__reference", flat=True))
     for number, (reference, diary) in enumerate(contents.diaries.items()):
         on_progress(number / len(contents.diaries))
@@ -134,6 +134,13 @@ def every(seconds: float, report: Callable[[float], object]) -> Progress:
             report(share)
 
     return sometimes
+
+
+def _known(clinic: Clinic, contents: Contents) -> dict[str, Patient]:
+    patients = clinic.patients.all()
+    if len(contents.diaries) <= record.KEYS_A_QUERY:
+        patients = patients.filter(reference__in=contents.diaries)
+    return {patient.reference: patient for patient in patients}
 
 
 def _plan(
