@@ -49,7 +49,7 @@ def run(options: Namespace) -> None:
             "1,095 days": (lambda: _days(file, 1, 1095), False),
             "A million days, for 1,000 patients": (lambda: _days(file, 1000, 1000), False),
             "100,000 days in a workbook": (lambda: _workbook(file, 100, 1000), False),
-            "100,000 attacks, for 500 patients": (lambda: _attacks(file, 500, 200), False),
+            "A million attacks, for 1,000 patients": (lambda: _attacks(file, 1000, 1000), False),
             "A 500 MB Apple export": (lambda: _apple(file, 500), False),
             "Refusing a zip that expands to 5 GB": (lambda: _bomb(file), True),
         }

@@ -79,7 +79,8 @@ def _zone(row: Row, column: str, otherwise: tzinfo) -> tzinfo:
 
 
 def _states_offset(row: Row) -> bool:
-    return any(sign in dates.split(row.text("start") or row.text("date"))[1] for sign in "+-")
+    clock = dates.split(row.text("start") or row.text("date"))[1]
+    return "+" in clock or "-" in clock
 
 
 def assumes_zone(row: Row) -> bool:

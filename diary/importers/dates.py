@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from diary.importers.errors import FileError, Question
 from diary.importers.table import Table
@@ -91,6 +91,7 @@ def _may_start_with_year(matches: list[re.Match[str]]) -> bool:
     return "-" in matches[0][0] or len({m[3] for m in matches}) > len({m[1] for m in matches})
 
 
+@lru_cache(maxsize=4096)
 def split(text: str) -> tuple[str, str]:
     """The date and the time of day. Either may be empty."""
     text = re.sub(r"^(\d\d?)\.(\d\d)$", r"\1:\2", text)
@@ -148,6 +149,7 @@ def offset(minutes: float) -> timezone:
     return timezone(timedelta(minutes=round(minutes)))
 
 
+@lru_cache(maxsize=4096)
 def duration(text: str) -> timedelta:
     text = re.sub(r"\s+|, |and", "", text.casefold())
     if clock := re.fullmatch(r"(\d{1,4})[:h](\d\d)(:\d\d)?", text):

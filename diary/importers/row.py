@@ -22,7 +22,7 @@ class Row:
     def text(self, column: str) -> str:
         """Empty if the cell or its column is missing."""
         text = self.cells.get(column, "")
-        return "" if text.casefold() in cells.MISSING else text
+        return "" if text and text.casefold() in cells.MISSING else text
 
     def get(self, column: str, parse: Callable[[str], Any]) -> Any:
         try:

@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from diary.rules.text import gettext_noop
@@ -103,6 +104,7 @@ _STRENGTH_OR_FORM = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def find(name: str) -> Drug | None:
     """The drug that a generic or brand name means, with or without its strength."""
     return _BY_NAME.get(_STRENGTH_OR_FORM.sub("", name.casefold()).strip())
