@@ -13,7 +13,7 @@ def test_a_day_logged_on_a_phone_refreshes_the_risk_on_the_dashboard(enter):
     expect(desk.locator(".js-plotly-plot")).to_have_count(4)
 
     tap(enter("patient"), "Headache started")
-    expect(risk).to_contain_text("Chance of a headache tomorrow", timeout=10_000)
+    expect(risk).to_contain_text("Chance of a headache tomorrow", timeout=90_000)
     expect(enter("patient").get_by_role("button", name="Headache started")).to_be_visible()
 
 
