@@ -1,6 +1,19 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.people import tap
+
+
+def clear_today(desk):
+    """The demo's patient is shared, and a closing page of another test may have synced."""
+    record = re.sub(r"/clinic/\w+/", "/api/v1/", desk.url)
+    today = desk.request.get(f"{record}summary").json()["today"]
+    (token,) = (row["value"] for row in desk.context.cookies() if row["name"] == "csrftoken")
+    for kind in ("attacks", "check-ins"):
+        for entry in desk.request.get(f"{record}{kind}?first={today}").json():
+            address = f"{record}{kind}/{entry['id']}"
+            assert desk.request.delete(address, headers={"X-CSRFToken": token}).ok
 
 
 def test_a_day_logged_on_a_phone_refreshes_the_risk_on_the_dashboard(enter):
@@ -9,7 +22,8 @@ def test_a_day_logged_on_a_phone_refreshes_the_risk_on_the_dashboard(enter):
     tap(desk, "Simulated patient 01")
     risk = desk.locator("#risk")
     expect(risk).to_contain_text("Ensemble", timeout=90_000)
-    expect(risk).to_contain_text("Chance of a headache today")
+    clear_today(desk)
+    expect(risk).to_contain_text("Chance of a headache today", timeout=90_000)
     expect(desk.locator(".js-plotly-plot")).to_have_count(4)
 
     tap(enter("patient"), "Headache started")
