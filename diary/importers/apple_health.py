@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from typing import IO
 from xml.parsers import expat
 
-from diary.importers import archives
+from diary.importers import archives, cells
 from diary.importers.contents import Contents, Diary
 from diary.importers.errors import FileError
 from diary.importers.row import reporting
 from diary.rules import spans
+from diary.rules.limits import LONGEST_ATTACK
 
 MAX_BYTES = 4_000_000_000
 MAX_RECORDS = 100_000
@@ -19,7 +20,7 @@ MAX_DEPTH = 50
 CHUNK = 2**20
 HEADACHE = "HKCategoryTypeIdentifierHeadache"
 PERIOD = "HKCategoryTypeIdentifierMenstrualFlow"
-PAIN = {"Mild": 2, "Moderate": 5, "Severe": 8, "Unspecified": None}
+PAIN = {word: cells.pain(word) for word in ("Mild", "Moderate", "Severe")} | {"Unspecified": None}
 
 
 def read_zip(archive: zipfile.ZipFile, contents: Contents) -> None:
@@ -111,7 +112,7 @@ def _add(diary: Diary, record: dict[str, str]) -> None:
         return
     if record["type"] == HEADACHE and severity != "NotPresent":
         raise ValueError(f"“{value[:60]}” is not a severity")
-    if not timedelta() <= end - start <= timedelta(366):
+    if not timedelta() <= end - start <= LONGEST_ATTACK:
         raise ValueError("the end is before the start, or over a year after it")
     answer = (
         {"bleeding": not value.endswith("None")}

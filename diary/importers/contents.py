@@ -9,6 +9,7 @@ from uuid import UUID, uuid5
 
 from django.utils import timezone
 
+from diary.importers.cells import MAX_NOTE
 from diary.importers.errors import FileError
 from diary.rules import spans
 from diary.rules.limits import CLOCK_TOLERANCE, LONGEST_ATTACK, date_problem
@@ -104,7 +105,7 @@ class Diary:
         known = self.days.setdefault(day, {})
         for name, value in answers.items():
             if name == "notes" and known.get(name, value) != value:
-                known[name] = f"{known[name]}\n{value}"[:5000]
+                known[name] = f"{known[name]}\n{value}"[:MAX_NOTE]
             elif value is not None:
                 known[name] = max(value, known.get(name, value))
 

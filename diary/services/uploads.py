@@ -28,6 +28,7 @@ MAX_WAITING = 3  # For each user. A newer upload replaces the oldest.
 LISTED = 100
 
 State = Import.State
+WAITING = (State.READING, State.PREVIEW)  # Nothing of the file is stored yet.
 logger = logging.getLogger(__name__)
 
 
@@ -38,7 +39,7 @@ def receive(
     file: UploadedFile,
     clinical: Clinical | None = None,
 ) -> Import:
-    waiting = Import.objects.filter(actor=actor, state__in=[State.READING, State.PREVIEW])
+    waiting = Import.objects.filter(actor=actor, state__in=WAITING)
     for oldest in waiting.order_by("-pk")[MAX_WAITING - 1 :]:
         discard(oldest)
     source = clinic.imports.create(
@@ -64,12 +65,12 @@ def answer(
 
 
 def discard(source: Import) -> None:
-    Import.objects.filter(pk=source.pk, state__in=[State.READING, State.PREVIEW]).delete()
+    Import.objects.filter(pk=source.pk, state__in=WAITING).delete()
 
 
 def run_due(clinical: Clinical) -> None:
     """The worker's sweep. It also takes over from a web process that died."""
-    held = Import.objects.filter(state__in=[State.READING, State.PREVIEW])
+    held = Import.objects.filter(state__in=WAITING)
     for old in held.filter(created_at__lt=timezone.now() - HELD_FOR):
         discard(old)
     due = Import.objects.filter(state__in=[State.READING, State.STORING]).order_by("pk")
