@@ -72,7 +72,8 @@ def test_a_twelve_week_review(desk):
     expect(row(desk, "09").get_by_text("Injection due")).to_have_count(0)
 
 
-def test_a_half_typed_note_is_not_lost_without_a_warning(desk):
+def test_a_half_typed_note_is_not_lost_without_a_warning_even_while_the_page_loads(desk):
+    desk.route("**/clinic/*.js", lambda route: None)  # The modules never arrive.
     tap(desk, "Simulated patient 07")
     desk.get_by_label("New note").press_sequentially("Plan")
     with desk.expect_event("dialog") as warning:

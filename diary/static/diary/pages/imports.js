@@ -15,5 +15,3 @@ if (document.querySelector("progress")) setTimeout(follow, 700);
 const upload = document.querySelector("form[data-max-bytes]");
 upload?.addEventListener("change", ({ target }) => target.setCustomValidity(target.files[0]?.size > MAX_BYTES ? upload.dataset.tooLarge : ""));
 upload?.addEventListener("submit", ({ submitter }) => (submitter.textContent = upload.dataset.busy));
-
-document.querySelector("[data-ask]")?.addEventListener("click", (event) => confirm(event.target.dataset.ask) || event.preventDefault());

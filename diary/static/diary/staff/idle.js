@@ -30,9 +30,8 @@ async function watch() {
 }
 
 function leave() {
-  dispatchEvent(new Event("signed-out"));
   document.title = "Cephalog";
-  document.body.replaceChildren();
+  document.body.replaceChildren(); // Unsaved forms go too, so they cannot hold the page.
   location.replace(`${signIn}?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
