@@ -17,6 +17,8 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.utils.module_loading import import_string
 
+from deploy import memory
+
 logger = logging.getLogger(__name__)
 
 
@@ -104,7 +106,7 @@ def _end_with_parent(how: signal.Signals) -> None:
 
 def _load_application(path: str) -> Any:
     _end_with_parent(signal.SIGKILL)  # An orphan would keep the port from its successor.
-    return import_string(path)
+    return memory.lean(import_string(path))
 
 
 def _worker() -> None:

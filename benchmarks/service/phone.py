@@ -18,7 +18,7 @@ addEventListener("click", ({ timeStamp }) => requestAnimationFrame(() =>
 FILES = """["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type))
   .map((file) => [file.name.includes("/api/"), file.encodedBodySize])"""
 PAINTED = "performance.getEntriesByName('first-contentful-paint')[0]?.startTime"
-DRAWN = "document.querySelector('.js-plotly-plot .main-svg') && performance.now()"
+DRAWN = "!document.querySelector('.chart:not(:has(.main-svg))') && performance.now()"
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
@@ -36,13 +36,16 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
             opened.context.add_cookies([{"name": "sessionid", "value": session, "url": url}])
             return opened
 
-        desk, chart = page(staff, 1366), f"{url}/clinic/{clinic.slug}/patients/{patient.pk}/"
-        (_, first), *later = (_open_chart(desk, chart) for _ in range(8))
-        desk.close()
+        chart, cold, later = f"{url}/clinic/{clinic.slug}/patients/{patient.pk}/", [], []
+        for _ in range(5):
+            with page(staff, 1366) as desk:
+                first, *others = (_open_chart(desk, chart) for _ in range(4))
+            cold.append(first[1])
+            later += others
         taps = _taps(page(own, 390), url)
     yield result.of("Chart: figures readable", [painted for painted, _ in later], 0)
     yield result.of("Chart: charts drawn", [drawn for _, drawn in later], 0)
-    yield result.of("Chart: charts drawn, with nothing cached", [first], 0)
+    yield result.of("Chart: charts drawn, with nothing cached", cold, 0)
     yield result.of("Phone: tap to paint", taps, 0)
 
 

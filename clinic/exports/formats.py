@@ -14,7 +14,7 @@ from clinic.exports.tables import Table
 from diary import spreadsheets
 from diary.importers import record_file
 
-ROWS_A_PIECE = 2000
+ROWS_A_PIECE = 200
 ROWS_A_SHEET = 2**20 - 1
 
 
