@@ -39,19 +39,15 @@ class OneAgainstRestSVM(Classifier):
         return np.asarray(self.model_.predict_proba(X))
 
 
-def lightgbm() -> Any:
-    # Imported here so that the rest still works where OpenMP is missing.
-    from lightgbm import LGBMClassifier
+def lightgbm(**parameters: Any) -> Any:
+    """On one thread, since with more it hangs in a forked worker."""
+    from lightgbm import LGBMClassifier  # Here, so that the rest works where OpenMP is missing.
 
-    return LGBMClassifier(
-        n_estimators=60,
-        num_leaves=6,
-        min_child_samples=4,
-        learning_rate=0.12,
-        random_state=0,
-        verbose=-1,
-        n_jobs=1,
-    )
+    return LGBMClassifier(random_state=0, verbose=-1, n_jobs=1, **parameters)
+
+
+def small_lightgbm() -> Any:
+    return lightgbm(n_estimators=60, num_leaves=6, min_child_samples=4, learning_rate=0.12)
 
 
 def best_team(

@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from ml.learners import Classifier, best_team, lightgbm
+from ml.learners import Classifier, best_team, small_lightgbm
 from ml.tables import Encoder
 
 PLAIN = "logistic, C=1"
@@ -29,7 +29,7 @@ def candidates() -> dict[str, Any]:
         "random forest": make_pipeline(
             Encoder(), RandomForestClassifier(60, max_features=0.3, random_state=0)
         ),
-        "LightGBM": make_pipeline(Encoder(), lightgbm()),
+        "LightGBM": make_pipeline(Encoder(), small_lightgbm()),
     }
 
 

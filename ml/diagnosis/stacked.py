@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 from ml.cases import inner_folds
 from ml.diagnosis.selection import SELECTIONS
-from ml.learners import Classifier, lightgbm
+from ml.learners import Classifier, small_lightgbm
 from ml.tables import Encoder
 
 MOST_SEARCHED = 5  # Classes. With more, the commonest go first and only the rest are searched.
@@ -48,7 +48,7 @@ class StackedClassifier(Classifier):
         return _chain(stops)[:, [self.order_.index(name) for name in self.classes_]]
 
     def _fit_layer(self, rows: np.ndarray, y: np.ndarray) -> Any:
-        learner = lightgbm() if self.learner is None else clone(self.learner)
+        learner = small_lightgbm() if self.learner is None else clone(self.learner)
         if learner.get_params().get("n_neighbors", 0) > len(y):
             learner.set_params(n_neighbors=len(y))
         return learner.fit(rows, y)

@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ml.explanation import contributions
+from ml.learners import lightgbm
 from ml.recurrence.diaries import TRACK_RECORD_DAYS, Timeline
 from ml.recurrence.features import FEATURES, GROUPS, HISTORY, PRIOR_DAYS, SUBSET_PRIOR_DAYS
 from ml.validation import log_odds, patient_folds
@@ -162,9 +163,6 @@ def _fit_linear(
 
 
 def _fit_members(rows: np.ndarray, y: np.ndarray) -> list[Any]:
-    # Imported here so that the running rate still serves where OpenMP is missing.
-    from lightgbm import LGBMClassifier
-
     forest = RandomForestClassifier(
         50, min_samples_leaf=15, max_depth=10, max_samples=0.5, random_state=0
     )
@@ -177,16 +175,8 @@ def _fit_members(rows: np.ndarray, y: np.ndarray) -> list[Any]:
         max_features="sqrt",
         random_state=0,
     )
-    lightgbm = LGBMClassifier(
-        learning_rate=0.04,
-        num_leaves=4,
-        min_child_samples=50,
-        colsample_bytree=0.5,
-        random_state=0,
-        verbose=-1,
-        n_jobs=1,  # With more, it hangs in a forked worker.
-    )
-    return [member.fit(rows, y) for member in (forest, boosting, lightgbm, HistoryKNN())]
+    trees = lightgbm(learning_rate=0.04, num_leaves=4, min_child_samples=50, colsample_bytree=0.5)
+    return [member.fit(rows, y) for member in (forest, boosting, trees, HistoryKNN())]
 
 
 class HistoryKNN(BaseEstimator):

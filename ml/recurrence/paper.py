@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 from imblearn.over_sampling import SMOTE
 from joblib import Parallel, delayed
-from lightgbm import LGBMClassifier
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
@@ -29,6 +28,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ml import validation
 from ml.explanation import HeldOut
+from ml.learners import lightgbm
 from ml.lifecycle import Progress, quiet
 
 FEATURES = ["time", "dos", "hatype", "age", "airq", "medication", "sex"]
@@ -120,9 +120,7 @@ def classifiers() -> dict[str, Classifier]:
                 "subsample": [0.8, 1.0],
             },
         ),
-        "LightGBM": Classifier(
-            LGBMClassifier(random_state=0, verbose=-1, n_jobs=1), {"scale_pos_weight": [1, 2, 5]}
-        ),
+        "LightGBM": Classifier(lightgbm(), {"scale_pos_weight": [1, 2, 5]}),
     }
     if find_spec("xgboost"):
         from xgboost import XGBClassifier
