@@ -45,10 +45,12 @@ def run(options: Namespace) -> None:
             repeats=7,
         )
         rows = [["1,095 days, without start-up", duration(work), ""]]
+        filled: list[str] = []
         cases: dict[str, tuple[Callable[[], object], bool]] = {
             "1,095 days": (lambda: _days(file, 1, 1095), False),
             "A million days, for 1,000 patients": (lambda: _days(file, 1000, 1000), False),
-            "100,000 days in a workbook": (lambda: _workbook(file, 100, 1000), False),
+            "The same, from `export record`": (lambda: _record(file, filled[-1]), False),
+            "The same, in a workbook": (lambda: _workbook(file, 1000, 1000), False),
             "A million attacks, for 1,000 patients": (lambda: _attacks(file, 1000, 1000), False),
             "A 500 MB Apple export": (lambda: _apple(file, 500), False),
             "Refusing a zip that expands to 5 GB": (lambda: _bomb(file), True),
@@ -56,8 +58,9 @@ def run(options: Namespace) -> None:
         for title, (make, refused) in cases.items():
             make()
             one = ("--patient", "P") if "Apple" in title else ()
+            filled.append(clinic())
             found = timed(
-                title, "import_diaries", file, "--clinic", clinic(), *one, refused=refused
+                title, "import_diaries", file, "--clinic", filled[-1], *one, refused=refused
             )
             rows.append([title, duration(found.ms), f"{found.peak_mb:.0f}"])
     harness.table(["Import", "Time", "Peak MB"], rows)
@@ -80,19 +83,27 @@ def _days(file: Path, patients: int, days: int) -> None:
 
 
 def _workbook(file: Path, patients: int, days: int) -> None:
-    with xlsxwriter.Workbook(file) as book:
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
         for number, row in enumerate(_day_rows(patients, days)):
             sheet.write_row(number, 0, row)
 
 
 def _attacks(file: Path, patients: int, each: int) -> None:
+    dice, drugs = random.Random(0), ("Zomig", "Sumatriptan 50mg", "Ibuprofen 400mg", "Naproxen")
     lines = (
-        f"P{patient},{date(2025, 12, 31) - timedelta(3 * n):%d/%m/%Y},{n % 24}:15,{1 + n % 30}h,6,Zomig\n"
+        f"P{patient},{date(2025, 12, 31) - timedelta(3 * n):%d/%m/%Y},"
+        f"{dice.randrange(24)}:{dice.randrange(60):02},{dice.randrange(30, 1800, 5)}min,"
+        f"{dice.randint(1, 10)},{dice.choice(drugs)}\n"
         for patient in range(patients)
         for n in range(each)
     )
     file.write_text("patient,date,time,duration,pain,medication\n" + "".join(lines))
+
+
+def _record(file: Path, clinic: str) -> None:
+    with file.open("w") as export:
+        call_command("export", "record", clinic=clinic, stdout=export)
 
 
 def _apple(file: Path, megabytes: int) -> None:

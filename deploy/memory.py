@@ -21,9 +21,9 @@ def lean(application: WSGIApplication) -> WSGIApplication:
     import_module(settings.ROOT_URLCONF)
     gc.collect()
     gc.freeze()  # What lasts as long as the process need not be searched again.
-    gc.set_threshold(50_000)  # So that a request's objects are still young when it ends.
 
     def collect_first(*request: Any) -> Any:
+        # With the threshold in apps.py, the last request's objects are still young.
         gc.collect(1 if gc.get_count()[2] < REQUESTS_A_FULL_COLLECTION else 2)
         return application(*request)
 

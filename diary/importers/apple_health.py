@@ -119,7 +119,7 @@ def _add(diary: Diary, record: dict[str, str]) -> None:
         if record["type"] == PERIOD
         else {"headache": False}
     )
-    for day in spans.hours_by_date(start, end):
+    for day in spans.dates(start, end):
         diary.answer(day, **answer)
 
 

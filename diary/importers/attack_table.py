@@ -1,8 +1,9 @@
 """A table with one row per attack, as most headache apps export. docs/import.md describes it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from diary import spreadsheets
@@ -104,12 +105,7 @@ class AttackTable:
 
     def details(self, row: Row) -> dict[str, Any]:
         """Fields of `Attack`. A symptom that a list leaves out is unknown, not absent."""
-        listed = set(map(plain_heading, row.text("symptoms").replace(";", ",").split(",")))
-        found: dict[str, Any] = {
-            name: True for name, words in SYMPTOMS.items() if not listed.isdisjoint(words)
-        }
-        if listed & {"throbbing", "throbbing pain", "pounding pain", "pulsating pain"}:
-            found["quality"] = choices.Quality.PULSATING.value
+        found = dict(_listed_symptoms(row.text("symptoms")))
         if row.cells.get("effect"):  # Here "none" is an answer.
             found["effect"] = row.get("effect", _effect)
         remarks = [
@@ -180,6 +176,17 @@ class AttackTable:
         if len(doses) == 1 and row.text("amount"):
             doses[0]["amount"] = row.text("amount")[:50]
         return medicines.Medicines(doses, max(answers, default=None))
+
+
+@lru_cache(maxsize=4096)
+def _listed_symptoms(text: str) -> Mapping[str, Any]:
+    listed = set(map(plain_heading, text.replace(";", ",").split(",")))
+    found: dict[str, Any] = {
+        name: True for name, words in SYMPTOMS.items() if not listed.isdisjoint(words)
+    }
+    if listed & {"throbbing", "throbbing pain", "pounding pain", "pulsating pain"}:
+        found["quality"] = choices.Quality.PULSATING.value
+    return found
 
 
 def _add_days(diary: Diary, span: Span, details: dict[str, Any]) -> None:

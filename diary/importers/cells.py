@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import TypeVar
 
 from diary import spreadsheets
@@ -34,6 +35,7 @@ flag = one_of(
 )
 
 
+@lru_cache(maxsize=4096)
 def reference(text: str) -> str:
     if len(text) > 64 or re.search(r"[\x00-\x1f]", text):
         raise ValueError("is not a reference of up to 64 characters on one line")
@@ -87,6 +89,7 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
 _WORDS_FOR_PAIN = {"mild": 2, "moderate": 5, "severe": 8, "no pain": 0}
 
 
+@lru_cache(maxsize=256)
 def pain(text: str) -> int:
     if text.casefold() in _WORDS_FOR_PAIN:
         return _WORDS_FOR_PAIN[text.casefold()]

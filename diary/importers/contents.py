@@ -7,8 +7,6 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 from uuid import UUID, uuid5
 
-from django.utils import timezone
-
 from diary.importers.cells import MAX_NOTE
 from diary.importers.errors import FileError
 from diary.rules import spans
@@ -89,7 +87,7 @@ class Diary:
         for (kind, _), attack in self.entries.items():
             if kind == "attack":
                 until = attack.get("end") or attack.get("ongoing_at") or attack["start"]
-                said |= dict.fromkeys(spans.hours_by_date(attack["start"], until), True)
+                said |= dict.fromkeys(spans.dates(attack["start"], until), True)
         return said
 
     def between(self) -> list[date]:
@@ -136,13 +134,13 @@ class Contents:
 
 
 def check_date(day: date) -> None:
-    if problem := date_problem(day, timezone.now()):
+    if problem := date_problem(day, datetime.now(UTC)):
         raise ValueError(f"it falls on {day}. {problem.rstrip('.')}")
 
 
 def check_moment(moment: datetime) -> None:
     check_date(moment.date())
-    if moment > timezone.now() + 2 * CLOCK_TOLERANCE:
+    if moment > datetime.now(UTC) + 2 * CLOCK_TOLERANCE:
         raise ValueError(f"{moment:%Y-%m-%d %H:%M} is in the future")
 
 

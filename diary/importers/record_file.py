@@ -64,10 +64,10 @@ def read_table(table: Table, contents: Contents) -> None:
         }
         for kind, each in reader.kinds.items()
     }
+    common: dict[str, Any] = {"patient": cells.reference, "simulated": cells.flag}
     for number, texts in table.rows(contents.bad_row):
         with reporting(number, contents.bad_row):
             row, kind = Row(table, number, texts), texts["kind"].casefold()
-            common = {"patient": cells.reference, "simulated": cells.flag}
             wanted = (parsers.get(kind, {}) | common).items()
             reader.add(
                 {name: row.get(name, parse) for name, parse in wanted if texts.get(name)}

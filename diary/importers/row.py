@@ -32,7 +32,8 @@ class Row:
             raise BadCellError(problem) from error
 
     def values(self, parsers: dict[str, Callable[[str], Any]]) -> dict[str, Any]:
-        return {name: self.get(name, parse) for name, parse in parsers.items() if self.text(name)}
+        given = (name for name in parsers if name in self.cells and self.text(name))
+        return {name: self.get(name, parsers[name]) for name in given}
 
 
 @contextmanager

@@ -45,7 +45,7 @@ def derive(
     """The fields of `Day` for each date that has an entry. Other dates stay unknown."""
     logged: defaultdict[date, _Logged] = defaultdict(_Logged)
     for attack in attacks:
-        for day in spans.hours_by_date(attack.start, known_until(attack)):
+        for day in spans.dates(attack.start, known_until(attack)):
             logged[day].attacks.append(attack)
     # Two devices can each log the same headache, and its hours count once.
     for span in spans.union((attack.start, known_until(attack)) for attack in attacks):

@@ -25,6 +25,14 @@ def union(
     return joined
 
 
+def dates(start: datetime, end: datetime) -> list[date]:
+    """Those of `hours_by_date`. Only a span of three days or more can skip one."""
+    first, last = start.date(), last_date(start, end)
+    if (last - first).days > 1:
+        return list(hours_by_date(start, end))
+    return [first] if first == last else [first, last]
+
+
 def hours_by_date(start: datetime, end: datetime) -> dict[date, float]:
     """Splits a span at local midnights. Each end is read on its own clock.
 

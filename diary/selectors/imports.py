@@ -123,4 +123,4 @@ def _entries(diary: Diary) -> Iterator[Entry]:
 
 
 def _dates(attack: Any) -> list[date]:
-    return list(spans.hours_by_date(attack.start, days.known_until(attack)))
+    return spans.dates(attack.start, days.known_until(attack))

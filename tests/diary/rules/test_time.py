@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from diary.rules.reminders import next_reminder
-from diary.rules.spans import hours_by_date
+from diary.rules.spans import dates, hours_by_date
 
 instants = st.integers(0, 2 * 365 * 24 * 60).map(
     lambda minutes: datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=minutes)
@@ -48,6 +48,7 @@ def test_hours_add_up_and_stay_between_the_local_dates(instant, minutes, here, t
     assert sum(hours.values()) == pytest.approx(minutes / 60)
     assert min(hours.values()) >= 0
     assert min(hours) == start.date()
+    assert dates(start, end) == list(hours)
     assert max(hours) <= max(start.date(), end.date())
 
 
