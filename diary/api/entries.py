@@ -34,19 +34,19 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
 
     def retrieve(self, request: Request, patient_id: int, id: str) -> Response:
         """One entry."""
-        return Response(read.as_row(self._live(id)))
+        found = record.stored(self.patient, self.model, [id.lower()])
+        return Response(read.as_row(_live(next(found, None))))
 
     @transaction.atomic
     def create(self, request: Request, patient_id: int) -> Response:
         """Adds an entry. Sending it again with the same `id` adds nothing, and gives 200."""
         data = self._validated(request.data)
         key = str(data.pop("id"))
-        stored = self._locked(key)
+        stored = record.locked(self.patient, self.model, key)
         if stored and stored.deleted and self.model is not CheckIn:
             raise Conflict({"id": [f"{key} has been deleted."]})
         if stored is None or stored.deleted:
-            entry = record.put(self.patient, self.model, key, data, request.user)
-            return Response(read.as_row(entry), status=201)
+            return Response(self._save(key, stored, data), status=201)
         if any(getattr(stored, name) != value for name, value in data.items()):
             raise Conflict({"id": [f"{key} already exists with other values. Use PATCH."]})
         return Response(read.as_row(stored))
@@ -54,32 +54,31 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     @transaction.atomic
     def partial_update(self, request: Request, patient_id: int, id: str) -> Response:
         """Changes the given fields. With `version`, gives 409 if the entry has moved on."""
-        record.lock(self.patient)
-        stored, given = self._live(id), dict(request.data)
+        stored = _live(record.locked(self.patient, self.model, id.lower()))
+        given = dict(request.data)
         if given.get("version", stored.version) != stored.version:
             raise Conflict({"version": [f"The entry is now at version {stored.version}."]})
         data = self._validated({**stored.written(), **given, "id": id}, changed=set(given))
         changed = {name: data[name] for name in stored.written() if name in given}
-        return Response(self._save(stored, changed))
+        return Response(self._save(stored.key, stored, changed))
 
+    @transaction.atomic
     def destroy(self, request: Request, patient_id: int, id: str) -> Response:
         """Deletes an entry."""
-        self._save(self._live(id), {"deleted": True})
+        stored = _live(record.locked(self.patient, self.model, id.lower()))
+        self._save(stored.key, stored, {"deleted": True})
         return Response(status=204)
 
     def _validated(self, data: Any, **context: Any) -> dict[str, Any]:
         check_types(self.serializer_class, self.request.data)
         return checked(self.serializer_class, data, patient=self.patient, **context)
 
-    def _locked(self, key: str) -> Entry | None:
-        record.lock(self.patient)
-        return next(record.stored(self.patient, self.model, [key]), None)
+    def _save(self, key: str, stored: Entry | None, data: dict[str, Any]) -> dict[str, Any]:
+        entry = record.put_locked(self.patient, self.model, key, stored, data, self.request.user)
+        return read.as_row(entry)
 
-    def _live(self, key: str) -> Entry:
-        entry = next(record.stored(self.patient, self.model, [key.lower()]), None)
-        if entry is None or entry.deleted:
-            raise exceptions.NotFound
-        return entry
 
-    def _save(self, entry: Entry, data: dict[str, Any]) -> dict[str, Any]:
-        return read.as_row(record.edit(self.patient, entry, data, self.request.user))
+def _live(entry: Entry | None) -> Entry:
+    if entry is None or entry.deleted:
+        raise exceptions.NotFound
+    return entry

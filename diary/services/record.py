@@ -16,6 +16,7 @@ from diary.rules.merge import merge
 from diary.services import audit, days
 
 KEYS_A_QUERY = 500
+Targets = dict[tuple[type[Entry], str], Entry]  # The stored entries that changes refer to.
 
 
 @dataclass
@@ -40,7 +41,12 @@ class Outcome:
 def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> list[Outcome]:
     """Merges changes into the record, and rebuilds the days that they touch."""
     lock(patient)
-    entries = _targets(patient, changes)
+    return _apply(patient, changes, _targets(patient, changes), actor)
+
+
+def _apply(
+    patient: Patient, changes: Sequence[Change], entries: Targets, actor: Any
+) -> list[Outcome]:
     outcomes: list[Outcome] = []
     dates: list[date] = []
     history = []
@@ -93,24 +99,41 @@ def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> No
     days.rebuild(patient)
 
 
-def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> Entry:
-    """A change made here and now, to an entry that is stored or has only its key so far."""
-    version = max(entry.version + 1, int(timezone.now().timestamp() * 1000))
-    change = Change(type(entry), entry.key, data, base=entry.version, version=version)
-    return apply(patient, [change], actor)[0].entry
-
-
 @transaction.atomic(savepoint=False)
 def put(patient: Patient, model: type[Entry], key: str, data: dict[str, Any], actor: Any) -> Entry:
     """Edits the entry with this key. If there is none, or it was deleted, it starts afresh."""
+    return put_locked(patient, model, key, locked(patient, model, key), data, actor)
+
+
+def locked(patient: Patient, model: type[Entry], key: str) -> Entry | None:
+    """The entry as it stays until the transaction ends."""
     lock(patient)
-    entry = next(stored(patient, model, [key]), None)
-    new = model(key=key, entered_at=patient.now().replace(microsecond=0))
-    if entry is None:
-        data = {"entered_at": new.entered_at} | data
-    elif entry.deleted:
-        data = new.written() | data
-    return edit(patient, entry or new, data, actor)
+    return next(stored(patient, model, [key]), None)
+
+
+def put_locked(
+    patient: Patient,
+    model: type[Entry],
+    key: str,
+    entry: Entry | None,
+    data: dict[str, Any],
+    actor: Any,
+) -> Entry:
+    """As `put`, for a caller who has looked at what `locked` gave."""
+    now = patient.now()
+    if entry is None or entry.deleted:
+        blank = model().written() if entry else {}
+        data = blank | {"entered_at": now.replace(microsecond=0)} | data
+    base = entry.version if entry else 0
+    change = Change(model, key, data, base=base, version=max(base + 1, int(now.timestamp() * 1000)))
+    return _apply(patient, [change], {(model, key): entry} if entry else {}, actor)[0].entry
+
+
+@transaction.atomic(savepoint=False)
+def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> None:
+    """Leaves alone an entry that has been deleted meanwhile."""
+    if (current := locked(patient, type(entry), entry.key)) and not current.deleted:
+        put_locked(patient, type(entry), entry.key, current, data, actor)
 
 
 def lock(patient: Patient) -> None:
@@ -159,7 +182,7 @@ def _flags_from_intakes(patient: Patient, entries: Iterable[Entry]) -> list[Chan
     ]
 
 
-def _targets(patient: Patient, changes: Sequence[Change]) -> dict[tuple[type[Entry], str], Entry]:
+def _targets(patient: Patient, changes: Sequence[Change]) -> Targets:
     return {
         (model, entry.key): entry
         for model in {change.model for change in changes}

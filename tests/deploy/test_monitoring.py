@@ -63,7 +63,7 @@ def test_a_failed_request_is_logged_by_its_route_and_its_errors_type(api, caplog
         except ValueError as error:
             raise KeyError(PRIVATE) from error
 
-    monkeypatch.setattr(record, "apply", fail)
+    monkeypatch.setattr(record, "mark_changed", fail)
     caplog.set_level(logging.INFO, "deploy.requests")
     api.client.raise_request_exception = False
     response = api.send("post", f"doses?{PRIVATE}", {"at": "2026-06-15T08:00Z", "drug": PRIVATE})
