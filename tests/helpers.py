@@ -11,7 +11,7 @@ from rest_framework.test import APIClient
 
 from diary.models import CheckIn, User
 from diary.rules import toxin
-from diary.services import clinics, record, second_factor
+from diary.services import clinics, mail, record, second_factor
 
 PASSWORD = "a long enough phrase"
 TOTP_SECRET = "JBSWY3DPEHPK3PXP"
@@ -135,3 +135,9 @@ def inject(staff, patient, date, stored="new", **fields):
     units = {muscle: standard for muscle, (standard, _) in toxin.PREEMPT.items()}
     path = f"/clinic/{patient.clinic.slug}/patients/{patient.pk}/injections/{stored}"
     return staff.post(path, units | {"date": date, **fields})
+
+
+def ask_for_reset(email):
+    """Returns once any e-mail has gone."""
+    Client().post("/accounts/password/reset/", {"email": email})
+    mail.postman.submit(int).result()

@@ -68,5 +68,5 @@ class AccountAdapter(DefaultAccountAdapter):
         # Otherwise a mailbox would be enough to choose both a password and a second factor.
         unguarded = second_factor.is_required(user) and not second_factor.is_set_up(user)
         if user.has_usable_password() and not unguarded:
-            with mail.best_effort("password reset"):  # An error would reveal the account.
-                super().send_password_reset_mail(user, email, context)
+            message = self.render_mail("account/email/password_reset_key", email, context)
+            mail.send_apart("password reset", message)

@@ -1,4 +1,5 @@
 import re
+import socket
 from datetime import timedelta
 
 import pytest
@@ -8,8 +9,16 @@ from django.urls import reverse
 
 from diary.models import AuditEvent, Invitation, User
 from diary.services import accounts, clinics
-from tests.helpers import PASSWORD, command, is_signed_in, make_clinic, make_staff, signed_in
-from tests.servers import mail_server
+from tests.helpers import (
+    PASSWORD,
+    ask_for_reset,
+    command,
+    is_signed_in,
+    make_clinic,
+    make_staff,
+    signed_in,
+)
+from tests.servers import eventually
 
 JOIN = {"email": "New@Example.org", "password": "a new long phrase", "consent": "on"}
 
@@ -74,7 +83,7 @@ def test_a_patients_account_cannot_become_staff(clinic, patient):
 
 
 def test_password_reset_by_email(patient, client, inbox):
-    client.post("/accounts/password/reset/", {"email": patient.user.email})
+    ask_for_reset(patient.user.email)
     (message,) = inbox
     url = re.search(r"/accounts/\S+", message.get_payload(decode=True).decode())[0]
     client.post(
@@ -118,16 +127,17 @@ def test_a_recovery_is_told_to_the_patient_and_the_administrator(
     )
 
 
-def test_a_mail_server_that_is_away_reveals_no_account(patient, client, settings, caplog):
+def test_a_slow_or_failing_mail_server_reveals_no_account(patient, client, settings, caplog):
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
-    with mail_server() as (port, _):
-        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", port
-    known, unknown = (
-        client.post("/accounts/password/reset/", {"email": email})
-        for email in (patient.user.email, "nobody@example.org")
-    )
-    assert known.url == unknown.url
-    assert "password reset e-mail was not sent" in caplog.text
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = silent.getsockname()
+        known, unknown = (
+            client.post("/accounts/password/reset/", {"email": email})
+            for email in (patient.user.email, "nobody@example.org")
+        )
+        assert known.url == unknown.url
+        assert "not sent" not in caplog.text  # The replies did not wait for it.
+    eventually(lambda: "password reset e-mail was not sent" in caplog.text)
     assert client.post(link(accounts.invite_patient(patient, None)), JOIN).status_code == 302
 
 

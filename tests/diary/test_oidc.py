@@ -14,6 +14,7 @@ from diary.models import User
 from diary.services import accounts, second_factor
 from tests.helpers import (
     PASSWORD,
+    ask_for_reset,
     code,
     is_signed_in,
     make_clinic,
@@ -97,7 +98,7 @@ def test_invited_staff_join_and_cannot_get_a_password_by_email(arrive, clinic, i
     assert clinic.memberships.values_list("user__name", "role").get() == ("Sam", "nurse")
     assert not clinic.invitation_set.exists()
     settings.STAFF_NEED_SECOND_FACTOR = False
-    Client().post("/accounts/password/reset/", {"email": "new@example.org"})
+    ask_for_reset("new@example.org")
     assert inbox == []
 
 

@@ -12,6 +12,7 @@ from diary.services import accounts, second_factor
 from tests.helpers import (
     PASSWORD,
     TOTP_SECRET,
+    ask_for_reset,
     code,
     command,
     is_signed_in,
@@ -112,10 +113,10 @@ def test_a_token_from_the_account_page_needs_a_code(nurse):
 
 
 def test_a_password_reset_is_no_way_round(nurse, client, inbox):
-    client.post("/accounts/password/reset/", {"email": nurse.email})
+    ask_for_reset(nurse.email)
     assert inbox == []  # With no app yet, the mailbox would be enough for both factors.
     with_app(nurse)
-    client.post("/accounts/password/reset/", {"email": nurse.email})
+    ask_for_reset(nurse.email)
     link = re.search(r"/accounts/\S+", inbox[0].get_payload(decode=True).decode())[0]
     client.post(client.get(link).url, NEW_PASSWORD)
     credentials = {"login": nurse.email, "password": NEW_PASSWORD["password1"]}
