@@ -8,9 +8,11 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.crypto import constant_time_compare
+
+from deploy import problems
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -39,8 +41,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
         status, headers, detail = 503, RETRY_AFTER, "The database is unavailable. Send this again."
     else:
         status, headers, detail = 500, {}, "Something went wrong on the server."
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": detail}, status=status, headers=headers)
+    if request.path.startswith(("/api/", "/fhir/")):
+        return problems.for_program(request, status, detail, headers)
     return HttpResponse(render_to_string("500.html"), status=status, headers=headers)
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from allauth.core.internal.ratelimit import get_ip
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from deploy import problems
 from deploy.middleware import View
 from diary.services.request_counts import RequestCounter
 from diary.signin import credentials
@@ -64,4 +65,4 @@ def _body_size(request: Any, limit: int) -> int:
 def _refusal(request: HttpRequest, status: int, detail: str, **context: int) -> HttpResponse:
     if "text/html" in request.headers.get("Accept", ""):
         return render(request, f"{status}.html", context, status=status)
-    return JsonResponse({"detail": detail}, status=status)
+    return problems.for_program(request, status, detail)

@@ -14,14 +14,13 @@ from django.views.decorators.csrf import csrf_exempt
 
 from clinic.fhir import bundles, capabilities, elements, search
 from clinic.fhir.codes import Json
-from clinic.fhir.errors import RequestError
+from clinic.fhir.errors import MEDIA_TYPE, RequestError
 from clinic.models import FhirToken
 from clinic.services import fhir_tokens
 from diary.models import Patient
 from diary.services import audit
 from diary.signin import credentials
 
-MEDIA_TYPE = "application/fhir+json"
 _JSON = (MEDIA_TYPE, "application/json", "application/json+fhir")
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "GET, HEAD"}}
 

@@ -1,11 +1,16 @@
 from clinic.fhir.codes import Json
 
+MEDIA_TYPE = "application/fhir+json"
 _ISSUES = {
     401: "login",
     403: "forbidden",
     404: "not-found",
     405: "not-supported",
     406: "not-supported",
+    413: "too-long",
+    429: "throttled",
+    500: "exception",
+    503: "transient",
 }
 
 

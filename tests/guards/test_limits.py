@@ -33,9 +33,16 @@ def chunked(client, path, body):
 def test_an_oversized_body_is_never_read(db, path):
     visitor = Client(enforce_csrf_checks=True)
     visitor.get("/accounts/login/")  # With its cookie, the CSRF check would look in the body.
-    assert "2,000,000 bytes" in claim(visitor, path, OVER).json()["detail"]
+    assert "2,000,000 bytes" in claim(visitor, path, OVER).text
     page = claim(visitor, path, OVER, accept="text/html")
     assert (page.status_code, "That is too large" in page.text) == (413, True)
+
+
+def test_each_interface_is_refused_in_its_own_form(db, client, clock, settings):
+    settings.REQUESTS_PER_MINUTE = 1
+    assert claim(client, "/fhir/", OVER).json()["issue"][0]["code"] == "too-long"
+    assert client.get("/fhir/metadata").json()["issue"][0]["code"] == "throttled"
+    assert "requests a minute" in client.get("/api/v1/me").json()["detail"]
 
 
 def test_an_upload_page_takes_more_from_someone_signed_in(api):
