@@ -126,8 +126,8 @@ def _scores(review: Review) -> list[str]:
     lines = []
     if hit6 := review.hit6:
         lines.append(f"HIT-6 {words.score(hit6)} {words.hit6_change(hit6)} {hit6['wording_note']}")
-    for midas in review.questionnaires["midas"]["scores"][-1:]:
-        lines.append(f"MIDAS {words.score(midas)} {midas['wording_note']}")
+    for name, (*_, latest) in review.other_scores.items():
+        lines.append(f"{name} {words.score(latest)} {latest['wording_note']}")
     return lines
 
 

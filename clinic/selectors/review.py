@@ -10,7 +10,7 @@ from diary import sql
 from diary.models import Day, Dose, Forecast, Patient, choices
 from diary.rules import drugs, menstrual, months, outlook, response, triggers
 from diary.rules.months import MONTH, Period
-from diary.rules.questionnaires import HIT6
+from diary.rules.questionnaires import HIT6, INSTRUMENTS
 from diary.selectors import questionnaires, record, summary
 
 YEAR = timedelta(365)
@@ -46,6 +46,15 @@ class Review:
         """Not stated while the last 28 days still reach back into the baseline."""
         apart = self.baseline and self.baseline["last"] < self.month["first"]
         return response.falls(self.baseline if apart else None, self.month)
+
+    @property
+    def other_scores(self) -> dict[str, list[dict[str, Any]]]:
+        """By name, each questionnaire besides HIT-6 that has been answered."""
+        return {
+            INSTRUMENTS[key].name: history["scores"]
+            for key, history in self.questionnaires.items()
+            if key != HIT6.key and history["scores"]
+        }
 
     @cached_property
     def hit6(self) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from clinic.services import scoring, worklist
+from diary.rules.questionnaires import MIDAS
 from diary.services import clinics
 from tests.helpers import exported, hit6, inject, log_days
 
@@ -117,3 +118,15 @@ def test_an_empty_record_reads_well_everywhere(patient, staff):
             r"\bNone\b(?! (are|rec|log))|nan\b", re.sub(r"<[^>]+>", " ", page.text)
         )
     assert "There is no baseline yet" in pdf(staff, pages + "letter.pdf")[1]
+
+
+def test_the_chart_and_summary_show_other_questionnaires_once_answered(paths, staff, api):
+    pages, root = paths
+    assert "<h2>MIDAS</h2>" not in staff.get(pages).text
+    answers = {item.key: 3 for item in MIDAS.items}
+    api.add(
+        "questionnaires",
+        **hit6("2026-06-10", [6] * 6) | {"instrument": "midas", "answers": answers},
+    )
+    assert re.search(r"<h2>MIDAS</h2>.*15 <span[^>]*>Grade III", staff.get(pages).text, re.DOTALL)
+    assert "MIDAS 15" in pdf(staff, root + "summary.pdf")[1]
