@@ -1,6 +1,7 @@
 // Keeps a page current while it is open, if it has a stamp to compare.
 
 import { drawCharts } from "./charts.js";
+import "./copy.js";
 
 const POLL = 2000;
 const UNATTENDED = { redirect: "error", headers: { "X-Unattended": "1" } }; // Does not put off the idle time-out.

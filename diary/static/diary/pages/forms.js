@@ -13,15 +13,9 @@ addEventListener("submit", (event) => {
 
 addEventListener("beforeunload", (event) => document.querySelector("form.unsaved") && event.preventDefault());
 
-addEventListener("click", async (event) => {
-  const { confirm: question, copy } = event.target.dataset ?? {};
+addEventListener("click", (event) => {
+  const question = event.target.dataset?.confirm;
   if (question && !confirm(question)) event.preventDefault();
-  if (copy) {
-    const source = document.getElementById(copy);
-    source.select();
-    await navigator.clipboard.writeText(source.value);
-    event.target.textContent = "Copied";
-  }
 });
 
 addEventListener("DOMContentLoaded", () => {
