@@ -16,7 +16,7 @@ parser.add_argument(
     "--database", choices=("SQLite", "PostgreSQL"), action="append", help="Default: both."
 )
 parser.add_argument(
-    "--skip", nargs="+", choices=("pages", "api", "phone", "peak", "worker", "commands")
+    "--skip", nargs="+", choices=("pages", "api", "phone", "peak", "worker", "forms", "commands")
 )
 parser.add_argument("--data", type=Path, help="A folder that holds the public data files.")
 parser.add_argument(

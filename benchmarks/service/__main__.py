@@ -29,7 +29,7 @@ size, skipped = int(sys.argv[1]), sys.argv[2:]
 clinic = seed.clinic(size)
 emit(commands.jobs(clinic))
 with server.running() as web:
-    for part in ("pages", "api", "phone", "peak", "worker"):
+    for part in ("pages", "api", "phone", "peak", "worker", "forms"):
         if part not in skipped:
             emit(import_module(f"benchmarks.service.{part}").run(web, clinic))
     emit([Result("Web process, after every request above", 0, 0, web.web_mb())])

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from benchmarks import harness
-from benchmarks.service import result
+from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from clinic import exports
 from diary import sql
-from diary.models import Clinic, Import
+from diary.models import Clinic, Day, Import
 from diary.services import clinics
-
-WHOLE_RECORDS_UP_TO = 1000  # Beyond this, exporting every entry takes most of an hour.
 
 
 def timed(name: str, *arguments: object, repeats: int = 1, **options: Any) -> Result:
@@ -41,11 +40,10 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
 
 
 def run(clinic: Clinic) -> Iterator[Result]:
-    here, is_small = ("--clinic", clinic.slug), clinic.patients.count() < 2 * WHOLE_RECORDS_UP_TO
+    here = ("--clinic", clinic.slug)
     yield timed("`--help`", "--help", repeats=5)
     for kind in exports.KINDS:
-        if is_small or kind not in ("record", "fhir"):
-            yield timed(f"`export {kind}`", "export", kind, *here, repeats=3)
+        yield timed(f"`export {kind}`", "export", kind, *here, repeats=3)
     yield timed("`create_clinic`", "create_clinic", "new")
     yield timed("`invite`", "invite", "someone@bench.invalid", *here, repeats=3)
     with tempfile.TemporaryDirectory() as folder:
@@ -61,12 +59,27 @@ def run(clinic: Clinic) -> Iterator[Result]:
             + "".join(f"C{n},20,9\n" for n in range(200))
         )
         yield timed("`import_records`, 200 cycles", "import_records", "treatments", cohort, *here)
-        if is_small:
-            yield timed("`compact`", "compact")
-            yield timed("`backup`", "backup", backup)
-            yield timed("`restore`", "restore", backup, **_empty_database(folder))
+        yield timed("`compact`", "compact")
+        yield timed("`backup`", "backup", backup)
+        yield timed("`restore`", "restore", backup, **_empty_database(folder))
+    yield _reminders(clinic)
     reference = clinic.patients.order_by("pk")[50].reference
     yield timed("`erase`", "erase", reference, *here, "--confirm", reference)
+
+
+def _reminders(clinic: Clinic) -> Result:
+    """By e-mail, to a mail server on this machine."""
+    patients = list(clinic.patients.order_by("pk"))
+    with transaction.atomic():
+        for patient in patients:
+            server.account(patient)
+        Day.objects.filter(date__gte=patients[0].today()).delete()
+        clinic.patients.update(reminds_by_email=True, remind_at=timezone.now(), discharged_on=None)
+    code = "from diary.services import reminders; reminders.send_due()"
+    with server.mail() as (address, received):
+        found = timed("Remind everyone", "shell", "-v0", "-c", code, EMAIL_URL=address)
+    assert len(received) == len(patients)
+    return found
 
 
 def _empty_database(folder: str) -> dict[str, Any]:

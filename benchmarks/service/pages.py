@@ -1,10 +1,9 @@
-"""Every address that answers a GET, found from the URL list, and the dashboard's usual writes."""
+"""Every address that answers a GET, found from the URL list."""
 
 import re
 import sys
 from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from typing import Any
 
 from django.urls import get_resolver
@@ -12,7 +11,6 @@ from django.urls import get_resolver
 from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
-from clinic.models import Alert
 from clinic.services import fhir_tokens
 from diary.models import Attack, Clinic
 
@@ -75,20 +73,6 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         else:
             untimed.append(route)
     print(f"  Not timed, as they show no page of their own: {' '.join(untimed)}", file=sys.stderr)
-
-    form = web.browser(user, **{"Content-Type": "application/x-www-form-urlencoded"})
-    alert, numbers = Alert.objects.filter(patient__clinic=clinic).earliest("pk"), count()
-    writes = {
-        "Add a note": lambda: form.submit(chart, b"text=Seen"),
-        "Acknowledge an alert": lambda: form.submit(
-            f"{root}patients/{alert.patient_id}/alerts/{alert.pk}", b"state=acknowledged"
-        ),
-        "Add a patient": lambda: form.submit(
-            f"{root}patients/new", f"reference=N{next(numbers)}".encode()
-        ),
-    }
-    for name, write in writes.items():
-        yield result.of(name, samples(write, repeats=20)[0], web.web_mb())
 
 
 def _routes(patterns: Any, prefix: str = "") -> Iterator[str]:

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Message
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
@@ -148,6 +150,23 @@ def running() -> Iterator[Web]:
         Patient.objects.filter(pk__lte=3).update(rescore_at=timezone.now())  # Loads the models.
         wait_for_worker()
         yield web
+
+
+@contextmanager
+def mail() -> Iterator[tuple[str, list[Any]]]:
+    """Yields a mail server's address, and what it has received."""
+    received: list[Any] = []
+
+    class Keep(Message):
+        def handle_message(self, message: Any) -> None:
+            received.append(message)
+
+    smtp = Controller(Keep(), hostname="127.0.0.1", port=free_port())
+    smtp.start()
+    try:
+        yield f"smtp://127.0.0.1:{smtp.port}", received
+    finally:
+        smtp.stop()
 
 
 def _is_ready(port: int) -> bool:
