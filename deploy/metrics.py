@@ -18,6 +18,7 @@ DUE: dict[str, tuple[QuerySet[Any], str]] = {
     "review": (Patient.objects.all(), "review_at"),
     "notify": (Alert.objects.all(), "email_due_at"),
     "remind": (Patient.objects.all(), "remind_at"),
+    "recount": (Patient.objects.all(), "recount_at"),
     "train": (Job.objects.all(), "due_at"),
     "import": (
         Import.objects.filter(state__in=[Import.State.READING, Import.State.STORING]),

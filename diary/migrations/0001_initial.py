@@ -86,6 +86,7 @@ class Migration(migrations.Migration):
                 ('purged_revision', models.BigIntegerField(default=0)),
                 ('rescore_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
                 ('review_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                ('recount_at', models.DateTimeField(db_index=True, null=True)),
                 ('clinic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='patients', to='diary.clinic')),
                 ('clinician', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('user', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),

@@ -115,6 +115,7 @@ class Patient(models.Model):
     purged_revision = models.BigIntegerField(default=0)  # When entries last went without trace.
     rescore_at = models.DateTimeField(default=clock.now, db_index=True)
     review_at = models.DateTimeField(default=clock.now, db_index=True)  # For the worklist.
+    recount_at = models.DateTimeField(null=True, db_index=True)  # After a change of migraine rule.
 
     class Meta:
         constraints = [

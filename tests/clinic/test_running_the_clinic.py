@@ -1,6 +1,7 @@
 import re
 
-from tests.helpers import make_staff, signed_in
+from diary.services import clinics
+from tests.helpers import Api, exported, make_patient, make_staff, signed_in
 
 
 def sheet(staff, patient):
@@ -107,3 +108,23 @@ def test_saving_details_keeps_what_a_colleague_entered_meanwhile(patient, staff)
     patient.refresh_from_db()
     assert str(patient.authorised_until) == "2027-01-01"
     assert "José Álvarez" in staff.get("/clinic/north/patients/?q=ALVAREZ+josé").text
+
+
+def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, staff, monkeypatch):
+    monkeypatch.setattr(clinics, "RECOUNTS_A_SWEEP", 1)
+    patients = [make_patient(clinic, name) for name in "abc"]
+    for patient in patients:
+        Api(patient).add("attacks", start="2026-06-01T09:00Z", end="2026-06-01T10:00Z")
+        Api(patient).add("doses", at="2026-06-01T09:00Z", drug="Sumatriptan")
+
+    def waiting():
+        charts = (staff.get(f"/clinic/north/patients/{patient.pk}/") for patient in patients)
+        return sum("waiting to be recounted" in chart.text for chart in charts)
+
+    assert {day["migraine"] for day in exported("days", clinic)} == {"yes"}
+    clinics.change_settings(clinic, None, migraine_rule="four_hours")
+    assert waiting() == 3
+    clinics.recount_due()
+    assert waiting() == 2
+    assert {day["migraine"] for day in exported("days", clinic)} == {"no"}
+    assert waiting() == 0
