@@ -56,7 +56,10 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
         """Changes the given fields. With `version`, gives 409 if the entry has moved on."""
         stored = _live(record.locked(self.patient, self.model, id.lower()))
         given = dict(request.data)
-        if given.get("version", stored.version) != stored.version:
+        expected = given.get("version", stored.version)
+        if type(expected) not in (int, float):
+            raise exceptions.ValidationError({"version": ["Send a number."]})
+        if expected != stored.version:
             raise Conflict({"version": [f"The entry is now at version {stored.version}."]})
         data = self._validated({**stored.written(), **given, "id": id}, changed=set(given))
         changed = {name: data[name] for name in stored.written() if name in given}

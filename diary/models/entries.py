@@ -75,6 +75,11 @@ class Entry(Importable):
     def written(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.written_fields()}
 
+    @classmethod
+    def lost_on_deletion(cls) -> dict[str, Any]:
+        """The fields that deleting resets. None, so that it can be undone."""
+        return {}
+
     def derive(self) -> None:
         """Fills the fields that follow from the written ones."""
         self.late = bool(self.entered_at and (self.entered_at - LATE_AFTER).date() > self.date)
@@ -184,6 +189,22 @@ class CheckIn(Entry):
     triggers = models.JSONField(null=True, blank=True)
     air_quality = models.FloatField(null=True, blank=True, validators=between(0, 1000))
     notes = models.CharField(max_length=5000, blank=True)
+
+    @classmethod
+    @cache
+    def lost_on_deletion(cls) -> dict[str, Any]:
+        """Every answer: the date can be answered again, by a phone that knows nothing of this."""
+        answers = set(cls.written_fields()) - {"date", "entered_at", "deleted"}
+        return {name: value for name, value in cls._defaults().items() if name in answers}
+
+    @classmethod
+    def is_blank(cls, row: Any) -> bool:
+        return all(getattr(row, name) == value for name, value in cls.lost_on_deletion().items())
+
+    def derive(self) -> None:
+        if "deleted" in self.field_versions:  # So that the order of arrival makes no difference.
+            self.deleted = self.is_blank(self)
+        super().derive()
 
     def dates_counted(self) -> list[Any]:
         return [self.date]

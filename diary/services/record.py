@@ -1,4 +1,4 @@
-"""The one way into a patient's record: for the phone, the API, imports and the demo."""
+"""Every write to a patient's entries: edits, which merge, and imports, which only add."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -78,7 +78,7 @@ def _apply(
 def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: Any) -> None:
     """The caller holds the lock, and has left out whatever is already stored."""
     for entry in entries:
-        entry.patient_id, entry.import_id, entry.version = patient.pk, import_id, 1
+        entry.patient_id, entry.import_id, entry.version = patient.pk, import_id, entry.version or 1
     _store(patient, entries, [day for entry in entries for day in entry.dates_counted()], actor)
 
 
@@ -194,11 +194,14 @@ def _merge(change: Change, outcome: Outcome) -> dict[str, Any]:
     """Applies one change in memory. Returns the values that lost, for the audit trail."""
     entry = outcome.entry
     names = change.data if change.changed is None else change.changed
-    before = {name: getattr(entry, name) for name in names}
+    incoming = {name: change.data[name] for name in names}
+    if incoming.get("deleted"):
+        incoming |= entry.lost_on_deletion()
+    before = {name: getattr(entry, name) for name in incoming}
     accepted, outcome.conflicts = merge(
         before,
         entry.field_versions,
-        {name: change.data[name] for name in names},
+        incoming,
         base=change.base,
         version=change.version,
     )

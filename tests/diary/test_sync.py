@@ -110,7 +110,7 @@ SHARED = {
     ),
     ("check_in", "2026-06-03"): (
         {"date": "2026-06-03"},
-        {"headache": st.booleans(), "stress": st.integers(0, 10)},
+        {"headache": st.booleans(), "stress": st.integers(0, 10), "deleted": st.booleans()},
     ),
 }
 
@@ -163,3 +163,16 @@ def test_edits_that_merge_into_an_end_before_the_start_block_nothing(api):
     )
     api.patch(f"attacks/{ID}", intensity=7, side="left", nausea=True, aura=[])
     assert (api.days("hours"), api.days("migraine")) == ({"2026-06-01": None},) * 2
+
+
+def test_a_phone_that_missed_a_check_ins_deletion_can_still_answer_that_day(api):
+    day = "2026-06-14"
+    api.add("check-ins", date=day, headache=True, migraine=True, intensity=8, notes="Not theirs")
+    assert api.send("delete", f"check-ins/{day}").status_code == 204
+    (deleted,) = (entry["data"] for entry in api.sync()["entries"])
+    assert (deleted["deleted"], deleted["migraine"], deleted["notes"]) == (True, None, "")
+
+    later = {"version": deleted["version"] + 1}
+    api.sync(change("check_in", day, date=day, headache=False) | later)
+    assert (api.days(), api.get(f"check-ins/{day}")["intensity"]) == ({day: False}, None)
+    assert api.send("patch", f"check-ins/{day}", {"version": "1"}).status_code == 400
