@@ -78,6 +78,8 @@ class PaperDayForm(forms.Form):
         changed = {name: self.cleaned_data[name] for name in self.changed_data}
         if "kind" in changed:
             changed["headache"], changed["migraine"] = KINDS[changed.pop("kind")]
+        if changed.get("bleeding") is False:
+            changed["bleeding"] = None  # An empty box says nothing, here as on other days.
         return changed
 
 

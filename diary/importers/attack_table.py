@@ -32,7 +32,7 @@ SYMPTOMS = {
 HEADINGS = {
     "patient": ("patient", "patient id", "patient ref", "subject"),  # Here, "id" numbers the rows.
     **{name: DAY_HEADINGS[name] for name in ("intensity", "medication", "notes")},
-    "date": ("date", "start date", "attack date", "diary date"),
+    "date": (*DAY_HEADINGS["date"], "start date", "attack date"),
     "start": (
         "start",
         "start time",

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from diary.importers import cells, dates
 from diary.importers.row import Row
+from diary.rules.spans import HOUR
 
 STILL_GOING = {"ongoing", "in progress", "active", "in corso"}
 AGREEMENT = timedelta(hours=1.5)  # Between an end and a duration: rounding, and a clock change.
@@ -41,6 +42,8 @@ def read(row: Row, calendar: dates.Calendar, zone: tzinfo) -> Span:
     if start is None:
         return Span(first, last or first + max(-(-(length or DAY) // DAY) - 1, 0) * DAY, length)
 
+    if end and not length:
+        _refuse_doubtful(row, start, end, end_zone)
     if end and not last:  # A time alone: the first such time, or the one that fits the duration.
         later = round((start + length - end) / DAY) if length else int(end < start)
         end = _when(row, "end_date", "end", calendar, end_zone, first + later * DAY)[1]
@@ -50,6 +53,16 @@ def read(row: Row, calendar: dates.Calendar, zone: tzinfo) -> Span:
         stated = start.tzinfo if _states_offset(row) and not row.text("end_offset") else None
         end = dates.local(start + length, stated or end_zone).replace(microsecond=0)
     return Span(start.date(), last or start.date(), length, start, end)
+
+
+def _refuse_doubtful(row: Row, start: datetime, end: datetime, zone: tzinfo) -> None:
+    """Either would turn a short attack into one of half a day or more."""
+    offsets = {(start + hours * HOUR).astimezone(zone).utcoffset() for hours in (-2, 2)}
+    if start - HOUR <= end < start and len(offsets) > 1:
+        raise ValueError("the clocks changed then, so its length is unclear. Give a duration")
+    halves = [dates.says_half(dates.split(row.text(column))[1]) for column in ("start", "end")]
+    if True in halves and False in halves:
+        raise ValueError("only one of its times says AM or PM")
 
 
 def _when(
@@ -64,7 +77,9 @@ def _when(
     day, timed = None, None
     for column in (date_column, time_column):
         written, clock = dates.split(row.text(column))
-        if written:
+        if column == time_column and 0 < len(written) < 6:  # Too short for a date.
+            clock = written
+        elif written:
             day = row.get(column, calendar.date)
         if clock:
             timed = column, clock

@@ -86,13 +86,13 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     return parse
 
 
-_WORDS_FOR_PAIN = {"mild": 2, "moderate": 5, "severe": 8, "no pain": 0}
+WORDS_FOR_PAIN = {"mild": 2, "moderate": 5, "severe": 8, "no pain": 0}
 
 
 @lru_cache(maxsize=256)
 def pain(text: str) -> int:
-    if text.casefold() in _WORDS_FOR_PAIN:
-        return _WORDS_FOR_PAIN[text.casefold()]
+    if text.casefold() in WORDS_FOR_PAIN:
+        return WORDS_FOR_PAIN[text.casefold()]
     return whole_number(0, 10)(re.sub(r" ?/ ?10$", "", text))
 
 

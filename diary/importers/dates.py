@@ -137,6 +137,14 @@ def moment(day: date, clock: str, zone: tzinfo) -> datetime:
     return local(naive.replace(tzinfo=zone), zone)
 
 
+def says_half(clock: str) -> bool | None:
+    """Whether it says AM or PM. None where that could make no difference."""
+    match = _TIME.fullmatch(clock)
+    if match and (match["half"] or re.fullmatch("[1-9]|1[0-2]", match["hour"])):
+        return bool(match["half"])
+    return None
+
+
 def local(when: datetime, zone: tzinfo) -> datetime:
     """With a fixed offset, so that adding to it adds real time."""
     there = when.astimezone(zone)

@@ -10,13 +10,21 @@ from diary.importers import cells, dates
 from diary.importers.errors import FileError
 from diary.importers.table import Table
 from diary.rules.months import LOGGED_DAYS_TO_PRORATE, MONTH
+from diary.rules.spans import HOUR
 
 Row = dict[str, Any]
 Parsers = Mapping[str, Callable[[str], Any]]
 
+DATE_HEADINGS = (
+    *("date", "diary date"),
+    *(
+        f"date {layout}"
+        for layout in ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
+    ),
+)
 HEADINGS = {
     "patient": ("patient", "patient id", "patient ref", "reference", "id", "subject"),
-    "date": ("date", "diary date"),
+    "date": DATE_HEADINGS,
     "day_number": ("time", "day", "day number"),
     "headache": ("headache", "headache day", "headache y n", "headache yes no"),
     "checked_in": ("checked in",),
@@ -39,13 +47,20 @@ HEADINGS = {
     "headache_type": ("headache type", "hatype"),
     "simulated": ("simulated",),
 }
+
+
+def _hours(text: str) -> float:
+    as_number = str(round(dates.duration(text) / HOUR, 2)) if ":" in text else text
+    return cells.number(0, 24)(as_number)
+
+
 ANSWERS: dict[str, Callable[[str], Any]] = {
     "headache": cells.flag,
     "migraine": cells.flag,
     "acute_medication": cells.flag,
     "intensity": cells.pain,
-    "hours": cells.number(0, 24),
-    "sleep_hours": cells.number(0, 24),
+    "hours": _hours,
+    "sleep_hours": _hours,
     "stress": cells.whole_number(0, 10),
     "bleeding": cells.flag,
     "air_quality": cells.number(0, 1000),
@@ -156,7 +171,10 @@ def _when_parser(table: Table, order: str | None) -> Callable[[str], Any]:
         table.columns.pop("day_number", None)
         return cache(partial(_local_date, dates.Calendar(table, ["date"], order)))
     if "day_number" not in table.columns:
-        raise FileError("There is no “date” column, and no “time” or “day” column of day numbers.")
+        raise FileError(
+            "There is no “date” column, and no “time” or “day” column of day numbers. "
+            "Rename or map the one that holds them."
+        )
     return cells.whole_number(-9999, 9999)
 
 

@@ -33,6 +33,15 @@ def read(table: Table, contents: Contents) -> None:
             "on which date does each patient’s last row fall?",
         )
     contents.notes += found.notes
+    unsaid = sum(
+        row.get("migraine") is False and row.keys().isdisjoint(("headache", "intensity", "hours"))
+        for row in found.rows
+    )
+    if unsaid:
+        contents.notes.append(
+            f"Days with no migraine, on which another headache stays unknown: {unsaid:,}. If “no” "
+            f"means no headache at all, map “{table.heading('migraine')}” to headache."
+        )
     contents.simulated = any(row.get("simulated") for row in found.rows)
     for reference in found.by_patient:
         day_zero = last_day - timedelta(found.last[reference]) if last_day else None
@@ -63,6 +72,8 @@ def _add_diary(found: DayRows, reference: str, day_zero: date | None, contents: 
         answers = {name: row[name] for name in ANSWERS if name in row}
         if "headache" not in answers and (answers.get("intensity") or answers.get("hours")):
             answers["headache"] = True
+        elif answers.get("intensity") == 0 and not answers.get("migraine"):
+            answers.setdefault("headache", False)
         elif "headache" not in answers:
             diary.unsure.add(day)
         if row.get("notes"):

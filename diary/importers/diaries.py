@@ -7,6 +7,7 @@ from diary.importers import (
     apple_health,
     archives,
     attack_table,
+    cells,
     day_rows,
     day_table,
     doubts,
@@ -75,6 +76,10 @@ def _read_table(file: IO[bytes], contents: Contents) -> None:
         return record_file.read_table(table, contents)
 
     table.use(day_rows.HEADINGS)
+    if (pain := table.columns.get("intensity")) is not None:
+        # Among numbers, "None" is how Python writes a gap.
+        words = {text.casefold() for text in table.examples().get(pain, ())}
+        table.respelt[pain] = {} if words.isdisjoint(cells.WORDS_FOR_PAIN) else {"none": "0"}
     is_buddy = migraine_buddy.recognises(table)
     if not is_buddy and day_table.recognises(table):
         _offer_columns(table, contents)

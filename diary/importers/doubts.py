@@ -1,5 +1,6 @@
 """Columns that would change a table's meaning if they were misread, so the user is asked."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -8,7 +9,10 @@ from diary.importers import cells
 from diary.importers.errors import Question
 from diary.importers.table import Table
 
-PEOPLE = {"name", "patient name", "full name", "person", "mrn", "nhs number", "reference", "id"}
+PEOPLE = re.compile(
+    r"((patient|full|first|last|family) )?name|surname|initials|person|participant|mrn|reference|id"
+    r"|(hospital|patient|pt|nhs|chi|medical record|participant|subject|study) (no|nr|number|id|code)"
+)
 SIGNS_OF_HEADACHE = {"intensity", "medication", "symptoms", "triggers", "side"}
 LENGTHS = {"end", "end_date", "duration", "hours", "minutes"}
 
@@ -26,7 +30,7 @@ def ask_about_patients(table: Table) -> None:
         return
     for key, heading, values in _unread(table):
         numbers_rows = key == "id" and all(value.isdecimal() or len(value) > 20 for value in values)
-        if key in PEOPLE and len(values) > 1 and not numbers_rows:
+        if PEOPLE.fullmatch(key) and len(values) > 1 and not numbers_rows:
             raise Question("columns", f"Does “{heading}” say which patient each row is about?")
 
 

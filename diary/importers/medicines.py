@@ -12,8 +12,13 @@ from diary.rules import drugs
 
 IGNORE = "ignore"
 _NOT_A_DRUG = re.compile(
-    r"(no|none|not|nil|nothing)\b.*|water|sleep|rest|ice( pack)?|coffee|dark room", re.IGNORECASE
+    r"(no|none|not|nil|nothing)( (acute )?(med(ication|icine)?|drug|painkiller|tablet)s?)?"
+    r"( (taken|needed|used))?( today)?\.?|water|sleep|rest|ice( pack)?|coffee|dark room",
+    re.IGNORECASE,
 )
+_NOT_TAKEN = re.compile(r"\((not taken|skipped)\)|^\s*0 ?[x×]|[x×] ?0\s*$", re.IGNORECASE)
+_DENIES = re.compile(r"(^|\s)(no|none|not|nothing|without|\w+n['’]t)(\s|$)", re.IGNORECASE)
+_UNKNOWN = cells.MISSING - {"none"} | {"not sure", "unsure", "not recorded", "not known"}
 _SUPPLEMENT = re.compile(r"magnesium|riboflavin|vitamin|melatonin|feverfew|co ?q10", re.IGNORECASE)
 
 # A comma between digits is a decimal comma, and one inside brackets is part of a remark.
@@ -33,7 +38,7 @@ class Medicines(NamedTuple):
 
 
 def read(text: str, contents: Contents) -> Medicines:
-    if text.casefold() in cells.MISSING - {"none"}:
+    if text.casefold() in _UNKNOWN:
         return Medicines([])
     with suppress(ValueError):
         return Medicines([], cells.flag(text))
@@ -51,6 +56,10 @@ def _meant(name: str, contents: Contents) -> str:
     if _SUPPLEMENT.match(name):
         return drugs.DrugClass.PREVENTIVE.value
     contents.unknown_drugs[name.casefold()] += 1
+    if _DENIES.search(name) and name.casefold() not in contents.answers.drugs:
+        raise ValueError(
+            "may or may not say that a medicine was taken. Map it, or give names alone"
+        )
     return contents.answers.drugs.get(name.casefold(), "")
 
 
@@ -66,7 +75,7 @@ def _listed(text: str) -> list[tuple[str, str]]:
             name, amount = _name(part), " ".join(_AMOUNT.findall(part))
             if len(name) > 100 or (part.strip() and not re.search(r"[^\W\d_]", name)):
                 raise ValueError("is not a list of medicines by name")
-            if name and not _NOT_A_DRUG.fullmatch(name):
+            if name and not (_NOT_A_DRUG.fullmatch(name) or _NOT_TAKEN.search(part)):
                 found.append((name, re.sub("[()]", "", amount)[:50]))
     return found
 

@@ -49,6 +49,7 @@ class Table:
         self.headings = [heading.strip() for heading in self._header.headings]
         self.keys = [plain_heading(heading) for heading in self.headings]
         self.on_progress: Callable[[float], None] = lambda share: None
+        self.respelt: dict[int, Mapping[str, str]] = {}  # By place: what some words mean there.
         if missing := self.chosen.keys() - set(self.keys):
             raise FileError(f"No column is headed “{min(missing)}”.")
         self.use({key: (key,) for key in self.keys if key} if every_column else synonyms)
@@ -101,6 +102,8 @@ class Table:
     def rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:
         """Each row's line number in the file, and its cells by column."""
         for row, cells in self._rows(on_problem):
+            for place, meanings in self.respelt.items():
+                cells[place] = meanings.get(cells[place].casefold(), cells[place])
             yield row, {column: cells[place] for column, place in self.columns.items()}
 
     def filled_rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:

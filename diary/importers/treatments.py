@@ -1,5 +1,6 @@
 """A clinic's past BoNT-A cohort: one row for each patient and cycle."""
 
+import re
 from collections.abc import Callable
 from typing import Any, BinaryIO, NamedTuple
 
@@ -38,6 +39,10 @@ HEADINGS = {
         for key, row in (BASELINE | RESULTS).items()
     },
 }
+_SUMMARY = re.compile(
+    r"(grand |sub ?)?totals?|sum|count|overall|mean( sd)?|average|avg|median( iqr)?"
+    r"|std ?dev|stdev|standard deviation|minimum|maximum"
+)
 
 
 class ImportedCycle(NamedTuple):
@@ -62,8 +67,11 @@ def read(file: BinaryIO) -> tuple[list[ImportedCycle], list[str]]:
         **dict.fromkeys(("reduction", "adverse_effects"), cells.whole_number(1, 4)),
     }
     rows: dict[tuple[str, int], dict[str, Any]] = {}
-    problems = []
+    problems, notes = [], table.notes
     for line, texts in table:
+        if _SUMMARY.fullmatch(plain_heading(texts["patient"])):
+            notes.append(f"Row {line}, “{texts['patient']}”, is left out: it sums up the others.")
+            continue
         row = {}
         for key, text in texts.items():
             try:
@@ -96,7 +104,7 @@ def read(file: BinaryIO) -> tuple[list[ImportedCycle], list[str]]:
         )
         for (reference, number), row in sorted(rows.items())
     ]
-    return cycles, table.notes
+    return cycles, notes
 
 
 def _parser(predictor: Predictor) -> Callable[[str], Any]:

@@ -20,6 +20,13 @@ class Recorded:
             return sql.named(model, "patient_id = %s", patient.pk) if patient else []
 
         found = {kind: rows(ENTRY_MODELS[kind]) for kind in kinds | {"attack", "dose", "check_in"}}
+        # An answer that was tapped by mistake and taken back leaves its day free.
+        self.cleared = {
+            row.key: row.version
+            for row in found["check_in"]
+            if row.entered_at and not row.deleted and CheckIn.is_blank(row)
+        }
+        found["check_in"] = [row for row in found["check_in"] if row.key not in self.cleared]
         # Deleted entries count too: an import must not bring them back.
         self.keys = {(kind, row.key) for kind, stored in found.items() for row in stored}
         attacks, doses, check_ins = (
@@ -96,6 +103,8 @@ def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> 
     recorded = Recorded(patient, {kind for kind, _ in diary.entries})
     new = []
     for entry in _entries(diary):
+        if entry.key in recorded.cleared:
+            entry.version = recorded.cleared[entry.key] + 1  # Or a phone would keep its own copy.
         if not recorded.keys:
             new.append(entry)
         elif recorded.disagrees(entry):

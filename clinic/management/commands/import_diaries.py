@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from clinic.management.base import ClinicCommand, iso_date
-from clinic.services.records import STAFF_ROWS
+from clinic.services.staff_imports import STAFF_ROWS
 from diary.importers import cells, dates, diaries, medicines
 from diary.importers.contents import Answers, Contents
 from diary.importers.errors import FileError, opened
@@ -141,7 +141,7 @@ def _report(verb: str, counts: Counter[str], contents: Contents) -> Iterator[str
     if unknown := sorted(contents.unknown_drugs.keys() - contents.answers.drugs.keys()):
         yield f"Unknown drugs, counted as other headache medicines: {', '.join(unknown[:40])}. See --drug."
     if between := contents.between:
-        span = f"{len(between):,} days between them, from {min(between)} to {max(between)},"
+        span = f"days between them ({len(between):,}), from {min(between)} to {max(between)},"
         yield f"The file lists attacks. The {span} " + (
             "are taken as headache-free."
             if contents.answers.headache_free_between

@@ -307,3 +307,31 @@ def test_medicines_as_people_write_them(cell, doses):
     content = f'start,medication\n2026-01-01 9:00,"{cell}"\n'
     assert [(dose["drug"], dose.get("own_class")) for dose in entries(content, "dose")] == doses
     assert not files.read(content, patient="me").unknown_drugs
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("2025-10-26,02:45,02:10", "the clocks changed"),
+        ("2025-03-30,02:30,03:15", "the clocks changed"),
+        ("2025-01-13,2:00,5:00 PM", "AM or PM"),
+        ("2025-01-13,2:00 PM,5:00", "AM or PM"),
+        ("2025-01-13,0730,1400", "“0730” is not a time"),
+    ],
+)
+def test_times_that_could_stretch_an_attack_are_refused(row, cause):
+    with pytest.raises(FileError, match=cause):
+        times(f"date,start,end\n{row}\n")
+
+
+def test_times_that_leave_no_doubt_are_read():
+    assert times("date,start,end\n2025-01-13,2:00 PM,17:00\n2025-01-15,02:45,02:10\n") == [
+        ("2025-01-13 14:00:00+01:00", "2025-01-13 17:00:00+01:00"),
+        ("2025-01-15 02:45:00+01:00", "2025-01-16 02:10:00+01:00"),
+    ]
+
+
+@pytest.mark.parametrize(("other", "headaches"), [("mild", [False, True]), ("3", [True])])
+def test_a_pain_of_none_is_0_among_words_and_a_gap_among_numbers(other, headaches):
+    days = diary(f"date,pain\n2025-01-13,None\n2025-01-14,{other}\n").days
+    assert [day["headache"] for day in days.values()] == headaches

@@ -113,3 +113,46 @@ def test_escaping_for_spreadsheets_is_safe_and_reversible(text):
     cell = spreadsheets.escape(text)
     assert not cell.startswith(tuple("=+-@\t"))
     assert spreadsheets.unescape(cell) == text
+
+
+@pytest.mark.parametrize(
+    ("cell", "drugs", "taken"),
+    [
+        ("No medication taken", [], False),
+        ("Sumatriptan (not taken)", [], False),
+        ("0x Sumatriptan, 10x Aspirin", ["Aspirin"], None),
+        ("not sure", [], None),
+        ("No-Spa", ["No-Spa"], None),
+    ],
+)
+def test_only_a_plain_no_means_no_medicine(cell, drugs, taken):
+    diary = read(f'id,date,headache,medication\na,2025-01-13,yes,"{cell}"\n').diaries["a"]
+    assert [dose["drug"] for dose in diary.entries.values()] == drugs
+    assert diary.days[date(2025, 1, 13)].get("acute_medication") is taken
+
+
+@pytest.mark.parametrize("cell", ["no relief from imigran", "imigran didn't help"])
+def test_a_sentence_about_a_medicine_must_be_mapped(cell):
+    content = f"id,date,headache,medication\na,2025-01-13,yes,{cell}\n"
+    with pytest.raises(FileError, match="may or may not say"):
+        read(content)
+    (dose,) = read(content, drugs={cell: "Sumatriptan"}).diaries["a"].entries.values()
+    assert dose["drug"] == "Sumatriptan"
+
+
+def test_no_migraine_is_headache_free_only_with_no_pain():
+    found = read("id,date,migraine,pain\na,2025-01-13,no,\na,2025-01-14,no,0\na,2025-01-15,no,3\n")
+    assert [day.get("headache") for day in found.diaries["a"].days.values()] == [None, False, True]
+    assert "another headache stays unknown: 1." in found.notes[0]
+
+
+def test_headings_with_a_date_layout_and_hours_as_a_time():
+    assert answers("id,Date (DD/MM/YYYY),headache,hours\na,13/01/2025,yes,04:30:00\n") == {
+        ("a", "2025-01-13"): (True, 4.5)
+    }
+
+
+@pytest.mark.parametrize("heading", ["Hospital No", "Initials", "Patient number"])
+def test_a_column_that_may_tell_people_apart_is_asked_about(heading):
+    with pytest.raises(FileError, match="which patient each row is about"):
+        read(f"{heading},date,headache\n12,2025-01-13,yes\n45,2025-01-14,no\n", patient="me")
