@@ -81,3 +81,12 @@ def test_a_half_typed_note_is_not_lost_without_a_warning_even_while_the_page_loa
         desk.get_by_role("link", name="Treatments").click(no_wait_after=True)
     assert warning.value.type == "beforeunload"
     expect(desk.get_by_label("New note")).to_have_value("Plan")
+
+
+def test_a_second_download_is_not_taken_for_a_double_click(desk):
+    tap(desk, "Data")
+    for kind in ("risks", "summaries"):
+        desk.locator("select[name=kind]").select_option(kind)
+        with desk.expect_download() as download:
+            tap(desk, "Download")
+        assert kind in download.value.suggested_filename

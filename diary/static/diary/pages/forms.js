@@ -1,13 +1,16 @@
 // Small aids for forms. Every form also works without them.
 // Not a module: it must be listening before the page can be typed in or clicked.
 
-let sentAt = -Infinity;
+let last = {};
 
 addEventListener("input", ({ target: { form } }) => form?.method === "post" && form.classList.add("unsaved"));
 
 addEventListener("submit", (event) => {
-  if (event.timeStamp - sentAt < 3000) return event.preventDefault(); // A double click.
-  sentAt = event.timeStamp;
+  const { submitter, timeStamp } = event;
+  const fields = `${new URLSearchParams(new FormData(event.target))}`;
+  const isDoubleClick = submitter === last.submitter && fields === last.fields && timeStamp - last.timeStamp < 3000;
+  if (isDoubleClick) return event.preventDefault();
+  last = { submitter, fields, timeStamp };
   event.target.classList.remove("unsaved");
 });
 
