@@ -69,3 +69,10 @@ def test_a_bad_database_address_gives_one_line(tmp_path, address):
 def test_create_clinic_says_when_it_makes_a_database(tmp_path):
     path, env = str(tmp_path / "cephalog.sqlite3"), environment(tmp_path)
     assert [path in manage(env, "create_clinic", slug).stdout for slug in "ab"] == [True, False]
+
+
+def test_help_lists_cephalogs_commands_and_points_away_from_djangos(tmp_path):
+    listed = set(manage(environment(tmp_path), "--help").stdout.split())
+    assert {"serve", "study", "migrate"} <= listed
+    assert "flush" not in listed
+    assert "`create_clinic`" in manage(environment(tmp_path), "createsuperuser").stderr
