@@ -16,6 +16,7 @@ from django.core.management import call_command
 from benchmarks import harness
 from benchmarks.service.commands import timed
 from benchmarks.service.report import duration
+from diary.models import Import
 
 STEPS = (
     '<Record type="HKQuantityTypeIdentifierStepCount" sourceName="A phone" unit="count" value="{}" '
@@ -63,6 +64,9 @@ def run(options: Namespace) -> None:
                 title, "import_diaries", file, "--clinic", filled[-1], *one, refused=refused
             )
             rows.append([title, duration(found.ms), f"{found.peak_mb:.0f}"])
+        days = Import.objects.get(clinic__slug=filled[1])
+        found = timed("Undoing the million days", "undo_import", days.pk, "--clinic", filled[1])
+        rows.append([found.name, duration(found.ms), f"{found.peak_mb:.0f}"])
     harness.table(["Import", "Time", "Peak MB"], rows)
 
 

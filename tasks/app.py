@@ -15,9 +15,9 @@ SWEEPS = {
     "review": Sweep("clinic.services.worklist.review_scored", 1, "scoring"),
     "notify": Sweep("clinic.services.flags.email_staff", 2, "scoring"),
     "remind": Sweep("diary.services.reminders.send_due", 5, "scoring"),
-    "recount": Sweep("diary.services.clinics.recount_due", 1, "scoring"),
+    "recount": Sweep("diary.services.recounts.recount_due", 1, "scoring"),
     "train": Sweep("clinic.services.training.retrain_due", 2, "training"),
-    "import": Sweep("clinic.services.records.import_due", 1, "training"),
+    "import": Sweep("clinic.services.staff_imports.import_due", 1, "training"),
 }
 QUEUES = sorted({sweep.queue for sweep in SWEEPS.values()})
 

@@ -15,7 +15,7 @@ from benchmarks.service.result import Result
 from clinic import exports
 from diary import sql
 from diary.models import Clinic, Day, Import
-from diary.services import clinics
+from diary.services import rescoring
 
 
 def timed(name: str, *arguments: object, repeats: int = 1, **options: Any) -> Result:
@@ -32,7 +32,7 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
         return timed(name, "shell", "-v0", "-c", code)
 
     yield timed("`retrain`: all models, then scoring", "retrain", "--clinic", clinic.slug)
-    clinics.rescore_all(clinic)
+    rescoring.rescore_all(clinic)
     yield sweep("Score and explain everyone", "scoring", "score_due")
     clinic.patients.update(review_at=timezone.now())
     yield sweep("Refresh everyone’s worklist", "worklist", "review_scored")

@@ -9,7 +9,7 @@ from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from diary.models import CheckIn, Clinic, Forecast, Job
-from diary.services import clinics, jobs
+from diary.services import jobs, rescoring
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
@@ -38,7 +38,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     server.wait_for_worker()
     yield timed("Entry to fresh risk")
     yield timed(
-        "Entry to fresh risk, while everyone is rescored", lambda: clinics.rescore_all(clinic)
+        "Entry to fresh risk, while everyone is rescored", lambda: rescoring.rescore_all(clinic)
     )
     server.wait_for_worker()
     yield _uploads(web, clinic)  # Last, since importing starts a training.

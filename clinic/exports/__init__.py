@@ -12,7 +12,7 @@ from clinic.exports import record, tables
 from clinic.exports.formats import FORMATS
 from clinic.exports.research import pseudonymised
 from diary.models import Clinic, Patient
-from diary.services import audit, clinics
+from diary.services import audit, recounts
 
 TABLES = {**tables.TABLES, "record": record.table}
 KINDS = (*TABLES, "fhir")
@@ -28,7 +28,7 @@ def stream(
     is_own = isinstance(subject, Patient) and actor is not None and subject.user_id == actor.pk
     if isinstance(subject, Patient):
         patients = patients.filter(pk=subject.pk)
-    clinics.recount(patients)  # So that no file mixes two migraine rules.
+    recounts.recount(patients)  # So that no file mixes two migraine rules.
     if kind == "fhir":
         with_risk = not is_own or clinic.shows_forecast
         return fhir.bundle(patients, with_risk=with_risk)

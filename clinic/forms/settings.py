@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from diary.rules.questionnaires import INSTRUMENTS, Instrument
 from diary.rules.toxin import GUIDELINES
 from diary.serializers.patients import TIME_ZONES
 
+PLACE = re.compile("(Africa|America|Antarctica|Asia|Atlantic|Australia|Europe|Indian|Pacific)/")
 THRESHOLDS = {
     "failed_preventives": ("Failed preventives, to start", 10),
     "cycles": ("Cycles before judging", 8),
@@ -23,7 +25,6 @@ class SettingsForm(forms.Form):
     name = forms.CharField(label="Clinic name", max_length=200)
     timezone = forms.ChoiceField(
         label="Time zone",
-        choices=lambda: [(zone, zone) for zone in sorted(TIME_ZONES)],
         help_text="For new patients, until their phone gives its own.",
     )
     emergency_number = forms.RegexField(
@@ -53,6 +54,8 @@ class SettingsForm(forms.Form):
 
     def __init__(self, data: Any, clinic: Clinic) -> None:
         super().__init__(data, initial=vars(clinic))
+        zones = {"UTC", clinic.timezone, *filter(PLACE.match, TIME_ZONES)}
+        self.fields["timezone"].choices = [(zone, zone) for zone in sorted(zones)]  # type: ignore[attr-defined]
         for key, instrument in INSTRUMENTS.items():
             self.fields[key] = forms.IntegerField(
                 label=f"Days between {instrument.name} questionnaires",

@@ -14,6 +14,8 @@ class ModelVersion(models.Model):
         CLASSIFIERS = "classifiers"
         RULES = "rules", "The criteria alone"
 
+    BASELINES = (Method.RUNNING_RATE, Method.OBSERVED_RATE, Method.RULES)
+
     clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="model_versions")
     source = models.OneToOneField(TrainingSet, models.CASCADE, related_name="version")
     family = models.CharField(max_length=20, choices=Job.Kind)

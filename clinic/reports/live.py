@@ -78,7 +78,7 @@ def _drift(recent: dict[str, Any]) -> str:
     if recent["days"] < DAYS_TO_JUDGE:
         return (
             "Each forecast is kept, and scored once its day is logged. Judging drift needs "
-            f"{DAYS_TO_JUDGE} scored days in four weeks, and there are {recent['days']}."
+            f"{DAYS_TO_JUDGE} scored days in four weeks, and it has {recent['days']}."
         )
     gap = recent["forecast"] - recent["happened"]
     if abs(gap) > DRIFT_GAP:

@@ -10,7 +10,7 @@ from clinic.models import BaselineRecord, PastCycle
 from diary.importers.treatments import ImportedCycle
 from diary.models import Clinic, Job, Patient
 from diary.rules.predictors import Values
-from diary.services import audit, clinics, jobs, record
+from diary.services import audit, jobs, record, rescoring
 
 
 @transaction.atomic
@@ -53,5 +53,5 @@ def import_cycles(
         )
         audit.log("import", clinic, cycles=len(changed), earlier=replaced)
         jobs.request(clinic, Job.Kind.RESPONSE)
-        clinics.rescore_all(clinic)
+        rescoring.rescore_all(clinic)
     return len(changed) - len(replaced), len(replaced)

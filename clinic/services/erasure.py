@@ -8,9 +8,9 @@ from django.db.models import Count, Q
 
 from clinic.models import Opinion, ResponseChance
 from clinic.selectors.registry import served_model
-from clinic.services.records import STAFF_ROWS
+from clinic.services.staff_imports import STAFF_ROWS
 from diary.models import AuditEvent, Clinic, Import, ImportedPatient, Job, Patient, Session, User
-from diary.services import audit, clinics, training_sets, undoing
+from diary.services import audit, rescoring, training_sets, undoing
 
 ERASED_NAME = "(name erased)"
 
@@ -33,7 +33,7 @@ def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
         raise ValidationError(f"Nothing is stored under the reference “{reference}”.")
 
     versions = training_sets.remove(clinic, (patient.pk if patient else None, reference))
-    clinics.retrain(clinic, versions)
+    rescoring.after_withdrawal(clinic, versions)
     _scrub_imports_audit(clinic, reference, set(cases.values_list("pk", flat=True)))
     cases.delete()
     cycles.delete()

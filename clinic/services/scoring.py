@@ -9,7 +9,7 @@ from clinic import datasets
 from clinic.services import batches, chances, model_files, opinions, predictions
 from diary import sql
 from diary.models import Clinic, Forecast, Job, Patient
-from diary.services.clinics import TICK
+from diary.services.rescoring import TICK
 from ml import recurrence
 
 

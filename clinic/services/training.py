@@ -13,6 +13,7 @@ from django.utils import timezone
 
 import ml
 from clinic import datasets
+from clinic.models import ModelVersion
 from clinic.selectors.registry import model_versions
 from clinic.services import model_files, versions
 from diary.models import Clinic, Job, TrainingSet
@@ -103,7 +104,7 @@ def _train(job: Job, source: TrainingSet, force: bool) -> str:
     # The page shows this until the next run, so it must stay true after a roll-back.
     if not training.replaces_current:
         return f"Version {version.number} was trained, but not accepted."
-    if training.method in (recurrence.RunningRate.method, "rules"):
+    if training.method in ModelVersion.BASELINES:
         return f"Version {version.number} has no usable model, only the baseline."
     return f"Version {version.number} was trained and accepted."
 

@@ -9,7 +9,7 @@ from clinic.models import ModelVersion
 from clinic.selectors.registry import model_versions
 from diary import sql
 from diary.models import Clinic, Patient, TrainingSet
-from diary.services import audit, clinics, jobs, training_sets
+from diary.services import audit, jobs, rescoring, training_sets
 
 FILES_KEPT = 10  # Older versions keep their figures only, unless in use.
 FAILED_TO_LOAD = "Its file failed to load, and was discarded."
@@ -61,7 +61,7 @@ def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> 
     earlier = versions.filter(served=True).values("number", "pinned").first()
     versions.update(served=False, pinned=False)
     versions.filter(pk=version.pk).update(served=True, pinned=pinned)
-    clinics.rescore_all(version.clinic)
+    rescoring.rescore_all(version.clinic)
     audit.log(
         "model.serve",
         version.clinic,
@@ -80,7 +80,7 @@ def discard_file(version: ModelVersion) -> None:
     damaged = ModelVersion.objects.filter(pk=version.pk)
     _drop_files(damaged, served=False, pinned=False, reason=FAILED_TO_LOAD)
     audit.log("model.discard", version.clinic, family=version.family, number=version.number)
-    clinics.rescore_all(version.clinic)
+    rescoring.rescore_all(version.clinic)
     jobs.request(version.clinic, version.family)
 
 

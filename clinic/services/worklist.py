@@ -17,7 +17,7 @@ from diary.rules import drugs, months
 from diary.rules import worklist as rules
 from diary.rules.intake.flags import oldest_age
 from diary.selectors import record
-from diary.services.clinics import TICK
+from diary.services.rescoring import TICK
 
 SPARKLINE_WEEKS = 12
 ANSWER_CHANGED = ". The answer has since changed"
@@ -31,6 +31,7 @@ class Result(NamedTuple):
 
 
 def review_due() -> None:
+    """Without waiting for forecasts, for where no worker runs yet."""
     batches.sweep(Patient.objects.all(), "review_at", _review)
 
 

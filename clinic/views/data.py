@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from clinic import exports
 from clinic.forms.exports import ExportForm
-from clinic.services.records import STAFF_ROWS
+from clinic.services.staff_imports import STAFF_ROWS
 from clinic.views.base import administrator_view, page, posted, staff_view, to_patient
 from diary import forms
 from diary.models import Import, Membership, Patient

@@ -110,7 +110,7 @@ def worsening(days: Days, today: date, baseline: Period | None) -> Iterator[Find
         and not responds(now)
         and now >= was + RELAPSE_DAYS
     ):
-        detail = f"Relapse: {shown} headache days a month, after responding at {was:.0f}"
+        detail = f"Relapse: {shown} headache days a month, up from {was:.0f} while responding"
 
     if detail:
         yield Finding(Reason.WORSENING, "", detail, month["first"])

@@ -1,20 +1,13 @@
 """Setting up clinics and their patients."""
 
-from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
-from django.utils import timezone
 
 from diary import search
 from diary.models import Clinic, Job, Patient, Wording
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
-from diary.services import audit, days, jobs, record, training_sets
-
-TICK = timedelta(microseconds=1)
-RECOUNTS_A_SWEEP = 40
+from diary.services import audit, jobs, record, recounts, rescoring, training_sets
 
 
 @transaction.atomic
@@ -34,27 +27,7 @@ def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
     if "response_label" in earlier:
         jobs.request(clinic, Job.Kind.RESPONSE)
     if "migraine_rule" in earlier:
-        _lock_patients(clinic)
-        clinic.patients.update(recount_at=timezone.now())
-
-
-def recount_due() -> None:
-    """The worker's sweep. It takes a few diaries each time, so that SQLite's other writers get in."""
-    recount(Patient.objects.all(), RECOUNTS_A_SWEEP)
-
-
-def recount(patients: QuerySet[Patient], at_most: int | None = None) -> None:
-    """Those whose days still follow an earlier migraine rule."""
-    for patient in patients.filter(recount_at__isnull=False).select_related(None)[:at_most]:
-        with suppress(Patient.DoesNotExist), transaction.atomic():
-            record.lock(patient)  # Before the clinic's rule is read, which may be changing again.
-            if (
-                Patient.objects.filter(pk=patient.pk)
-                .exclude(recount_at=None)
-                .update(recount_at=None)
-            ):
-                days.rebuild(patient)
-                record.mark_changed(patient)
+        recounts.request(clinic)
 
 
 @transaction.atomic
@@ -97,31 +70,10 @@ def change_patient(patient: Patient, actor: Any, **details: Any) -> None:
         audit.log("patient.change", patient, actor, earlier=earlier)
 
 
-def retrain(clinic: Clinic, deleted_versions: int) -> None:
-    """After someone's data was taken out. The baseline serves in place of a deleted version."""
-    if deleted_versions:
-        rescore_all(clinic)
-    jobs.request_all(clinic)
-
-
-@transaction.atomic
-def rescore_all(clinic: Clinic) -> None:
-    """Those who are already waiting keep their turn, but any scoring under way is void."""
-    now = timezone.now()
-    _lock_patients(clinic)
-    clinic.patients.filter(rescore_at__lte=now).update(rescore_at=F("rescore_at") - TICK)
-    clinic.patients.filter(rescore_at__gt=now).update(rescore_at=now)
-
-
-def _lock_patients(clinic: Clinic) -> None:
-    """In the worker's order, or the two could deadlock."""
-    list(clinic.patients.select_for_update(no_key=True).order_by("pk").values_list("pk"))
-
-
 def _withdraw(clinic: Clinic, person: training_sets.Person) -> None:
     if versions := training_sets.remove(clinic, person):
         audit.log("model.delete", clinic, versions=versions)
-    retrain(clinic, versions)
+    rescoring.after_withdrawal(clinic, versions)
 
 
 def _search_text(name: str, reference: str) -> str:

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from diary.models import Entry, Import, Importable, ImportedPatient, Patient
-from diary.services import audit, clinics, record, training_sets
+from diary.services import audit, clinics, record, rescoring, training_sets
 from diary.services.imports import Clinical
 
 
@@ -58,7 +58,7 @@ def take_out(source: Import, actor: Any, clinical: Clinical | None) -> None:
         if clinical:
             clinical.settle(patient, actor)
         audit.log("import.undo", patient, actor, number=source.pk)
-    clinics.retrain(source.clinic, versions)
+    rescoring.after_withdrawal(source.clinic, versions)
     audit.log("import.undo", source.clinic, actor, number=source.pk, **source.stored)
 
 

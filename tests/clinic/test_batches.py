@@ -11,7 +11,7 @@ from clinic.services import batches, scoring, worklist
 from deploy.demo import simulated
 from deploy.demo.stories import STORIES
 from diary.models import Forecast, Patient
-from diary.services import clinics
+from diary.services import clinics, rescoring
 from ml.recurrence import training
 from tests.helpers import log_days
 
@@ -34,7 +34,7 @@ def first_batch(column):
 
 def test_entries_just_before_and_after_a_new_model_are_scored_first(clinic, patients):
     log_days(patients[5], "y")
-    clinics.rescore_all(clinic)
+    rescoring.rescore_all(clinic)
     log_days(patients[6], "y")
     assert {patients[5], patients[6]} < set(first_batch("rescore_at"))
 
@@ -42,7 +42,7 @@ def test_entries_just_before_and_after_a_new_model_are_scored_first(clinic, pati
 def test_a_new_model_voids_the_scoring_under_way(clinic, patients):
     log_days(patients[5], "y")
     batch = first_batch("rescore_at")
-    clinics.rescore_all(clinic)
+    rescoring.rescore_all(clinic)
     assert batches.finish(batch, "rescore_at", {batch[0].pk: batch[0].today()}) == set()
 
 
@@ -63,7 +63,7 @@ def test_at_midnight_the_worklist_waits_for_the_forecasts_except_for_fresh_entri
 def test_one_failing_patient_does_not_keep_the_rest_of_a_batch_waiting(clinic, patients, clock):
     Forecast.objects.all().delete()
     clinic.patients.filter(pk=patients[5].pk).update(timezone="Nowhere/Known")
-    clinics.rescore_all(clinic)
+    rescoring.rescore_all(clinic)
     scoring.score_due()
     assert Forecast.objects.count() < 11
     clock.shift(batches.RETRY)

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError
 
-from clinic.services import records, scoring
+from clinic.services import scoring, staff_imports
 from diary.models import Attack, CheckIn, Forecast, Import, UploadPart
 from diary.services import clinics, leases, record, uploads
 from tests.files import APPLE, BUDDY, shown, upload
@@ -136,7 +136,7 @@ def test_an_upload_is_private_and_does_not_linger(api, staff, clinic, clock):
     assert api.client.get(path).status_code == 404
     assert staff.get(path.replace("/diary", "/clinic/north")).status_code == 404
     clock.shift(uploads.HELD_FOR + timedelta(minutes=1))
-    records.import_due()
+    staff_imports.import_due()
     assert not UploadPart.objects.exists()
 
 
@@ -149,7 +149,7 @@ def test_a_job_resumes_after_a_crash_and_leaves_nothing_after_a_fault(
         staff, "/clinic/north/data", "id,date,headache\na,2026-06-01,no\nb,2026-06-01,no\n"
     )
     assert "<progress" in page
-    records.import_due()
+    staff_imports.import_due()
     staff.post(path, shown(staff, path) | {"store": ""})
     add = record.add_imported
 
@@ -161,14 +161,14 @@ def test_a_job_resumes_after_a_crash_and_leaves_nothing_after_a_fault(
 
     monkeypatch.setattr(record, "add_imported", fail_on_the_second)
     if failure is ZeroDivisionError:
-        records.import_due()
+        staff_imports.import_due()
         assert "nothing was stored" in staff.get(path).text
         assert not (clinic.patients.exists() or CheckIn.objects.exists())
         return
     with pytest.raises(SystemExit):
-        records.import_due()
+        staff_imports.import_due()
     clock.shift(leases.LEASE)
-    records.import_due()
+    staff_imports.import_due()
     assert Import.objects.get().stored["days"] == CheckIn.objects.count() == 2
 
 
@@ -264,3 +264,12 @@ def test_imports_are_undone_in_the_order_in_which_they_were_stored(load, staff, 
     for number in (uploaded, loaded):
         command("undo_import", number, "--clinic", "north")
     assert not CheckIn.objects.exists()
+
+
+def test_an_answer_that_was_taken_back_leaves_its_day_to_an_import(api, load):
+    api.add("check-ins", date="2026-06-01", headache=False)
+    cleared = api.patch("check-ins/2026-06-01", headache=None)
+    for stored in ("1 day", "0 days"):
+        assert f"Stored {stored}" in load("date,headache\n2026-06-01,yes\n", "--patient", "p1")
+    assert api.days() == {"2026-06-01": True}
+    assert api.get("check-ins/2026-06-01")["version"] > cleared["version"]

@@ -190,3 +190,13 @@ def test_the_papers_method_reports_each_of_its_learners(tmp_path):
     rows = [f"{n},{n},{int(n > 20)}" for n in range(40)]
     report = study(tmp_path, rows, "--method", "paper", "--steps", "2")
     assert all(name in report for name in ("ibk", "naive-bayes", "stump"))
+
+
+@pytest.mark.parametrize("word", ["Mean", "TOTAL:", "Grand total"])
+def test_a_summary_row_is_no_patient_and_two_cycles_are_no_model(clinic, tmp_path, word):
+    said = load(
+        tmp_path, f"patient,headache_days,headache_days_after\n1,20,8\n2,22,20\n{word},42,28\n"
+    )
+    assert "Stored 2 new cycles" in said
+    assert f"Row 4, “{word}”, is left out" in said
+    assert "only the baseline" in command("retrain", "--clinic", "north", "response")

@@ -1,6 +1,6 @@
 import re
 
-from diary.services import clinics
+from diary.services import clinics, recounts
 from tests.helpers import Api, exported, make_patient, make_staff, signed_in
 
 
@@ -111,7 +111,7 @@ def test_saving_details_keeps_what_a_colleague_entered_meanwhile(patient, staff)
 
 
 def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, staff, monkeypatch):
-    monkeypatch.setattr(clinics, "RECOUNTS_A_SWEEP", 1)
+    monkeypatch.setattr(recounts, "RECOUNTS_A_SWEEP", 1)
     patients = [make_patient(clinic, name) for name in "abc"]
     for patient in patients:
         Api(patient).add("attacks", start="2026-06-01T09:00Z", end="2026-06-01T10:00Z")
@@ -124,7 +124,7 @@ def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, 
     assert {day["migraine"] for day in exported("days", clinic)} == {"yes"}
     clinics.change_settings(clinic, None, migraine_rule="four_hours")
     assert waiting() == 3
-    clinics.recount_due()
+    recounts.recount_due()
     assert waiting() == 2
     assert {day["migraine"] for day in exported("days", clinic)} == {"no"}
     assert waiting() == 0

@@ -81,7 +81,10 @@ def test_relapse_after_a_response(clinic):
     patient = make_patient(clinic, "r", treatment_started_on=date(2026, 6, 15) - timedelta(83))
     log_days(patient, "yyyn" * 7 + "yynnnnn" * 8 + "yyyynnn" * 4, days_ago=0)
     assert todo(patient) == ["WORSENING"]
-    assert patient.alerts.get().detail == "Relapse: 16 headache days a month, after responding at 8"
+    assert (
+        patient.alerts.get().detail
+        == "Relapse: 16 headache days a month, up from 8 while responding"
+    )
 
 
 @pytest.mark.parametrize(("points", "expected"), [([11] * 5 + [10], []), ([11] * 6, ["HIT6_RISE"])])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from diary.services import clinics
+from diary.services import clinics, recounts
 
 MIGRAINE = {"side": "left", "quality": "pulsating", "intensity": 7, "nausea": True, "aura": []}
 TENSION = {"side": "both", "quality": "pressing", "intensity": 2, "worse_with_activity": False}
@@ -84,7 +84,7 @@ def test_migraine_days_follow_the_clinics_rule(api, clinic, details, leiden, fou
     api.add("attacks", start=at(1), **details)
     assert api.days("migraine") == {"2026-06-01": leiden}
     clinics.change_settings(clinic, None, migraine_rule="four_hours")
-    clinics.recount_due()
+    recounts.recount_due()
     assert api.days("migraine") == {"2026-06-01": four_hours}
 
 

@@ -22,9 +22,9 @@ UNAUDITED = {
     *("worklist.refresh", "worklist.review_due", "worklist.review_scored"),
     # They keep track of background work.
     *("batches", "jobs", "leases", "request_counts", "training", "push.send", "reminders.send_due"),
-    *("clinics.rescore_all", "clinics.retrain", "record.mark_changed", "uploads.discard"),
+    *("rescoring", "recounts", "record.mark_changed", "uploads.discard"),
     # They are steps of another service, which audits.
-    *("devices.end_all", "record.purge_imported", "records.add", "training_sets"),
+    *("devices.end_all", "record.purge_imported", "staff_imports.add", "training_sets"),
 }
 
 

@@ -46,7 +46,9 @@ class Command(ClinicCommand):
             user__is_active=True,
         ).first()
         if maker is None:
-            raise CommandError("Give --administrator, with the address of one in this clinic.")
+            raise CommandError(
+                "Give --administrator, with the address of one who has joined this clinic."
+            )
         if options["patient"] is not None and not options["patient"].strip():
             raise CommandError("--patient is empty. Leave it out to allow every patient.")
         types = options["types"].replace(",", " ").split()

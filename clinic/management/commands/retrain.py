@@ -2,6 +2,8 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from clinic.management.base import ClinicCommand
 from clinic.models import ModelVersion
 from clinic.reports import REPORTS
@@ -38,7 +40,8 @@ class Command(ClinicCommand):
         self.stdout.write(
             f"In use for {version.family}: version {version.number}, "
             f"{version.get_method_display().lower()}, from {version.rows:,} {rows} of "
-            f"{version.patients:,} patients. {version.reason}".strip()
+            f"{version.patients:,} patient{pluralize(version.patients)}. {version.reason}".strip()
         )
         for section in REPORTS[version.family].sections(version.report)[:1]:
-            self.stdout.write(section.as_text())
+            if section.table:
+                self.stdout.write(section.as_text())

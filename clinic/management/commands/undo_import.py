@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management.base import ClinicCommand, whole_number
-from clinic.services.records import STAFF_ROWS
+from clinic.services.staff_imports import STAFF_ROWS
 from diary.models import Import
 from diary.services import undoing
 

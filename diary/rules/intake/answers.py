@@ -1,5 +1,6 @@
 """Checking an intake's answers, and turning them into one flat case for each kind of headache."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
@@ -130,7 +131,8 @@ def described(key: str, value: Any) -> str:
     question = QUESTIONS[key]
     is_shortcut = question.kind == Kind.NUMBER and value in question.options
     label = question.label.partition(" (")[0] if is_shortcut else question.label
-    return f"{label}: {in_words(key, value).lower()}"
+    answer = re.sub(r"\bi\b", "I", in_words(key, value).lower())
+    return f"{label}: {answer}"
 
 
 def without_text(case: Case) -> Case:

@@ -19,7 +19,10 @@ class Item:
 
 @dataclass(frozen=True)
 class Instrument:
-    """A questionnaire whose score is the sum of its items."""
+    """A questionnaire of headache burden, whose score is the sum of its items: lower is better.
+
+    Its prompts stand in for a copyrighted text, and its scores are labelled so.
+    """
 
     key: str
     name: str

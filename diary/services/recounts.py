@@ -1,0 +1,37 @@
+"""Rebuilds every diary's days after a change of migraine rule. It is too long for one request."""
+
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from diary.models import Clinic, Patient
+from diary.services import days, record, rescoring
+
+RECOUNTS_A_SWEEP = 40
+
+
+@transaction.atomic
+def request(clinic: Clinic) -> None:
+    rescoring.lock_patients(clinic)
+    clinic.patients.update(recount_at=timezone.now())
+
+
+def recount_due() -> None:
+    """The worker's sweep. It takes a few diaries each time, so that SQLite's other writers get in."""
+    recount(Patient.objects.all(), RECOUNTS_A_SWEEP)
+
+
+def recount(patients: QuerySet[Patient], at_most: int | None = None) -> None:
+    """Those whose days still follow an earlier migraine rule."""
+    for patient in patients.filter(recount_at__isnull=False).select_related(None)[:at_most]:
+        with suppress(Patient.DoesNotExist), transaction.atomic():
+            record.lock(patient)  # Before the clinic's rule is read, which may be changing again.
+            if (
+                Patient.objects.filter(pk=patient.pk)
+                .exclude(recount_at=None)
+                .update(recount_at=None)
+            ):
+                days.rebuild(patient)
+                record.mark_changed(patient)
