@@ -40,6 +40,9 @@ def run_web(host: str, port: int, workers: int = 1) -> None:
     from granian.log import LogLevels
 
     _end_with_parent(signal.SIGTERM)
+    # Otherwise glibc keeps each thread's peak apart. Only a process that starts afresh reads this.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    multiprocessing.set_start_method("spawn", force=True)
     Granian(
         "deploy.wsgi.application",
         address=host,
