@@ -9,7 +9,7 @@ import weakref
 from wsgiref.util import setup_testing_defaults
 from deploy import memory, wsgi
 
-setup_testing_defaults(environ := {"PATH_INFO": "/api/v1/me"})
+setup_testing_defaults(environ := {"PATH_INFO": "/api/v1/me", "REMOTE_ADDR": "127.0.0.1"})
 reply = memory.lean(wsgi.application)(environ, lambda status, headers: print(status))
 response = weakref.ref(reply.response)
 print(b"".join(reply).decode())
