@@ -14,7 +14,8 @@ from django.db import connection
 # The API's libraries load these wherever they are installed, and Cephalog's pages use none.
 # On PostgreSQL, Django has loaded the driver already.
 UNUSED = ("jinja2", "psycopg", "pydantic", "pygments")
-FULL_COLLECTION_GAP = 0.1  # Seconds. One takes about 4 ms.
+FEW_OBJECTS = 1000  # Less garbage than this can wait, so a run of small syncs seldom stops for it.
+FULL_COLLECTION_GAP = 1  # Seconds. One takes about 10 ms.
 
 
 def lean(application: WSGIApplication) -> WSGIApplication:
@@ -43,6 +44,8 @@ class _Reply:
     def close(self) -> None:
         self.response.close()
         del self.response
+        if gc.get_count()[0] < FEW_OBJECTS:
+            return
         # With the threshold in apps.py, its objects are still young, unless requests overlapped.
         is_due = time.monotonic() - _Reply.collected_at > FULL_COLLECTION_GAP
         gc.collect(2 if is_due else 1)
