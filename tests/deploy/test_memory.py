@@ -13,6 +13,7 @@ setup_testing_defaults(environ := {"PATH_INFO": "/api/v1/me", "REMOTE_ADDR": "12
 reply = memory.lean(wsgi.application)(environ, lambda status, headers: print(status))
 response = weakref.ref(reply.response)
 print(b"".join(reply).decode())
+reply.response.rows = [[] for _ in range(memory.FEW_OBJECTS)]
 reply.close()
 print(response())
 """
