@@ -39,7 +39,7 @@ class SettingsForm(forms.Form):
             (MigraineRule.LEIDEN, "The Leiden rule (30 minutes)"),
             (MigraineRule.FOUR_HOURS, "The four-hour rule"),
         ],
-        help_text="Changing this recounts every diary, at about 40 a second.",
+        help_text="Changing this recounts every diary, at up to 40 a second.",
     )
     response_label = forms.ChoiceField(
         label="For predictions, a response to BoNT-A is",

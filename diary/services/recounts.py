@@ -25,7 +25,8 @@ def recount_due() -> None:
 
 def recount(patients: QuerySet[Patient], at_most: int | None = None) -> None:
     """Those whose days still follow an earlier migraine rule."""
-    for patient in patients.filter(recount_at__isnull=False).select_related(None)[:at_most]:
+    # Read afresh: `clinic.patients` would hand each patient its caller's copy of the clinic.
+    for patient in Patient.objects.filter(pk__in=patients, recount_at__isnull=False)[:at_most]:
         with suppress(Patient.DoesNotExist), transaction.atomic():
             record.lock(patient)  # Before the clinic's rule is read, which may be changing again.
             if (
