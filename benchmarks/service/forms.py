@@ -15,14 +15,16 @@ from diary.models import Clinic, Patient
 from diary.rules import toxin
 from diary.rules.questionnaires import HIT6, INSTRUMENTS
 
-FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 PASSWORD = "a long enough phrase"
 REPEATS = 9
 SHOW_A_SECRET = ("Invite a patient", "Invite staff", "Make a FHIR token")  # The rest redirect.
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
-    staff, root = web.browser(server.administrator(clinic), **FORM), f"/clinic/{clinic.slug}/"
+    staff, root = (
+        web.browser(server.administrator(clinic), **server.FORM),
+        f"/clinic/{clinic.slug}/",
+    )
     untreated = clinic.patients.filter(injections=None).order_by("pk")
     subjects = list(untreated[:REPEATS])
 
@@ -104,7 +106,7 @@ def _sign_in(web: server.Web, patient: Patient) -> Result:
     user = server.account(patient)
     user.set_password(PASSWORD)
     user.save()
-    visitor = server.Caller(web.port, Cookie=f"csrftoken={server.CSRF}", **FORM)
+    visitor = server.Caller(web.port, Cookie=f"csrftoken={server.CSRF}", **server.FORM)
     fields = {"login": user.email, "password": PASSWORD, "csrfmiddlewaretoken": server.CSRF}
     (times,) = samples(
         lambda: visitor.submit("/accounts/login/", urlencode(fields).encode()), repeats=REPEATS

@@ -25,6 +25,7 @@ from diary.models import Clinic, Patient, User
 from diary.services import devices, second_factor
 
 CSRF = "a" * 32
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 
 class Caller:

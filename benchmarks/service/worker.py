@@ -59,7 +59,7 @@ def _keep_training(clinic: Clinic) -> None:
 
 def _uploads(web: server.Web, clinic: Clinic) -> Result:
     user, root, numbers = server.administrator(clinic), f"/clinic/{clinic.slug}/", count()
-    form = web.browser(user, **{"Content-Type": "application/x-www-form-urlencoded"})
+    form = web.browser(user, **server.FORM)
     uploader = web.browser(user, **{"Content-Type": "multipart/form-data; boundary=B"})
 
     def import_a_month() -> None:

@@ -57,8 +57,8 @@ def read(row: Row, calendar: dates.Calendar, zone: tzinfo) -> Span:
 
 def _refuse_doubtful(row: Row, start: datetime, end: datetime, zone: tzinfo) -> None:
     """Either would turn a short attack into one of half a day or more."""
-    offsets = {(start + hours * HOUR).astimezone(zone).utcoffset() for hours in (-2, 2)}
-    if start - HOUR <= end < start and len(offsets) > 1:
+    offsets = ((start + hours * HOUR).astimezone(zone).utcoffset() for hours in (-2, 2))
+    if start - HOUR <= end < start and len(set(offsets)) > 1:
         raise ValueError("the clocks changed then, so its length is unclear. Give a duration")
     halves = [dates.says_half(dates.split(row.text(column))[1]) for column in ("start", "end")]
     if True in halves and False in halves:

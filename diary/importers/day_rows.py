@@ -119,7 +119,7 @@ def parse(
     when = "date" if "date" in table.columns else "day_number"
     # Most columns hold a few values many times over.
     parsers: dict[str, Any] = {
-        "patient": cache(cells.reference),
+        "patient": cells.reference,
         when: _when_parser(table, date_order),
     }
     for column, parser in (ANSWERS | OTHER_CELLS).items():

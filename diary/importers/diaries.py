@@ -79,7 +79,8 @@ def _read_table(file: IO[bytes], contents: Contents) -> None:
     if (pain := table.columns.get("intensity")) is not None:
         # Among numbers, "None" is how Python writes a gap.
         words = {text.casefold() for text in table.examples().get(pain, ())}
-        table.respelt[pain] = {} if words.isdisjoint(cells.WORDS_FOR_PAIN) else {"none": "0"}
+        if not words.isdisjoint(cells.WORDS_FOR_PAIN):
+            table.respelt[pain] = {"none": "0"}
     is_buddy = migraine_buddy.recognises(table)
     if not is_buddy and day_table.recognises(table):
         _offer_columns(table, contents)
