@@ -5,7 +5,15 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-.PHONY: install demo test test-slow test-postgres lint bench screenshots pins messages
+FOLDERS := $(filter-out build/ dist/ node_modules/,$(wildcard */))
+EXEMPT = $(shell grep -E '^[a-z]' lint-exempt.txt)
+checked = $(filter-out $(EXEMPT),$(shell find $(FOLDERS:/=) -name '$(1)'))
+# Given no file, Biome would take them all.
+SCRIPTS = biome.json $(call checked,*.js) $(call checked,*.mjs)
+TEMPLATES = $(call checked,*.html)
+
+.PHONY: install demo test test-slow test-postgres lint lint-python lint-web format bench \
+	screenshots pins messages
 
 install: .venv/installed
 
@@ -32,11 +40,30 @@ test-postgres: install
 	$(BIN)/python -m tests.daemons $(BIN)/pytest -n 2 --dist loadgroup \
 		--ignore tests/browser --ignore tests/ml --ignore tests/diary/rules
 
-lint: install
+lint: lint-python lint-web
+
+lint-python: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	CEPHALOG_DATA_DIR=build/lint $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+# Needs Node.js and npm.
+lint-web: install node_modules/installed
+	@ls $(EXEMPT) >/dev/null || { echo "Strike what is gone off lint-exempt.txt."; false; }
+	node_modules/.bin/biome ci --error-on-warnings $(SCRIPTS)
+	$(if $(TEMPLATES),$(BIN)/djlint --lint --check $(TEMPLATES))
+
+format: install node_modules/installed
+	$(BIN)/ruff format
+	@# djLint's exit status is 1 when it has changed a file.
+	$(if $(TEMPLATES),$(BIN)/djlint --reformat --quiet $(TEMPLATES) || true)
+	node_modules/.bin/biome check --write $(SCRIPTS)
+
+node_modules/installed: package.json package-lock.json
+	@command -v npm >/dev/null || { echo "Checking JavaScript needs Node.js and npm."; false; }
+	npm ci --silent --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 bench: install
 	$(BIN)/python -m benchmarks $(ARGS)
