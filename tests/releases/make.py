@@ -1,11 +1,12 @@
 """At a release, run `python -m tests.releases.make VERSION`, and commit the folder that it writes."""
 
 import lzma
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.servers import environment, manage
+from tests.servers import MANAGE, environment
 
 SECRET_KEY = "only for the release fixtures, whose patients are simulated"
 PASSWORD = "a long enough phrase"
@@ -14,7 +15,13 @@ EXPORTS = ("record", "days")
 
 
 def run(folder, *arguments):
-    result = manage(environment(folder, CEPHALOG_SECRET_KEY=SECRET_KEY), *arguments)
+    result = subprocess.run(
+        [*MANAGE, *map(str, arguments)],
+        env=environment(folder, CEPHALOG_SECRET_KEY=SECRET_KEY),
+        capture_output=True,
+        text=True,
+        timeout=900,  # Some of these train all three families.
+    )
     assert result.returncode == 0, result.stderr
     return result.stdout
 
@@ -60,9 +67,7 @@ def open_as_staff():
     )
 
 
-def main(version):
-    target = Path(__file__).parent / version
-    target.mkdir(exist_ok=True)
+def make_record(target):
     with tempfile.TemporaryDirectory() as folder:
         diary = Path(folder, "diary.csv")
         diary.write_text("patient,date,headache,medication\nS001,2020-01-02,yes,Imigran\n")
@@ -79,5 +84,18 @@ def main(version):
         (target / "cephalog.sqlite3.xz").write_bytes(lzma.compress(database))
 
 
+def make_models(target):
+    with tempfile.TemporaryDirectory() as folder:
+        run(folder, "migrate")
+        code = "from tests.releases.trained import train_and_pin; train_and_pin()"
+        results = run(folder, "shell", "-v0", "-c", code)
+        (target / "models.json.xz").write_bytes(lzma.compress(results.encode()))
+        run(folder, "backup", target / "models.backup")
+        (target / "models.backup").chmod(0o644)
+
+
 if __name__ == "__main__":
-    main(sys.argv[1])
+    target = Path(__file__).parent / sys.argv[1]
+    target.mkdir(exist_ok=True)
+    make_record(target)
+    make_models(target)
