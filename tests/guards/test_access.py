@@ -31,7 +31,9 @@ ROUTES = [
     (EVERYONE, "/diary/", ". service-worker.js manifest.json translations.js"),
     (ANY_PATIENT, "/diary/", "data access"),
     (PATIENT, "/diary/", "imports/<import_id>"),
-    (EVERYONE, "/accounts/", "login/ login/code logout/ inactive/ time-left oidc/ oidc/callback"),
+    (EVERYONE, "/accounts/", "login/ login/code logout/ inactive/ time-left"),
+    # Until a provider is set up. With one, test_oidc.py takes a stranger through both.
+    (NOBODY, "/accounts/", "oidc/ oidc/callback"),
     (
         EVERYONE,
         "/accounts/",
@@ -41,7 +43,8 @@ ROUTES = [
     (SIGNED_IN, "/accounts/", ". password/change/ password/set/"),
     (ANY_STAFF, "/accounts/", "authenticator tokens/new"),
     (PATIENT, "/accounts/", "sessions/<session_id>/end tokens/<api_token_id>/end"),
-    (EVERYONE, "/api/", ". docs docs/ v1/openapi.json v1/token"),
+    (EVERYONE, "/api/", "docs docs/ v1/openapi.json v1/token"),
+    (NOBODY, "/api/", "."),  # It says that there is no such endpoint.
     (SIGNED_IN, "/api/v1/", "me patients"),
     (EVERYONE, "/api/v1/", "device/lock"),
     (ANY_PATIENT, "/api/v1/", "device/unlock"),
@@ -82,7 +85,6 @@ ROUTES = [
     (STAFF, CHART, "diagnosis diagnosis/stamp diagnosis.pdf intake hand-over letter.pdf"),
     (STAFF, CHART, "treatments record baseline injections/new injections/<injection_id>"),
     (STAFF, CHART, "preventives/new preventives/<course_id> paper paper/<key> refuse-training"),
-    (ADMINISTRATOR, CHART, "erase"),
 ]
 ALLOWED = {
     prefix + ("" if name == "." else name): people
@@ -115,6 +117,7 @@ def address(clinic, patient, people, entries):
     confirmation = {"headache": 1, "h1-code": "1.1"}
     people["clinician"].post(f"/clinic/north/patients/{patient.pk}/diagnosis", confirmation)
     fhir_tokens.issue(administrator, "EHR", ["Patient"], 1, None)
+    signed_in(patient.user)  # A session can end only another.
     source = {"patient": patient, "by_patient": True, "state": Import.State.DONE, "name": "a.csv"}
     values = {
         "secret": accounts.invite_staff(clinic, "new@example.org", "nurse"),
@@ -131,7 +134,7 @@ def address(clinic, patient, people, entries):
         "member_id": clinic.memberships.get(role="nurse").pk,
         "invitation_id": clinic.invitation_set.get().pk,
         "token_id": FhirToken.objects.get().pk,
-        "session_id": patient.user.sessions.earliest("pk").pk,
+        "session_id": patient.user.sessions.latest("pk").pk,
         "api_token_id": devices.issue_token(patient.user)[1].pk,
     }
 
@@ -163,6 +166,11 @@ def attempt(client, method, path):
     )
 
 
+def is_let_in(attempts):
+    """A 405 shows nothing: it may come before the check of who is asking."""
+    return any(not refused and reply.status_code != 405 for reply, refused, _ in attempts)
+
+
 def test_every_route_is_listed():
     assert set(routes(get_resolver().url_patterns)) == set(ALLOWED)
 
@@ -178,9 +186,10 @@ def test_each_route_admits_only_its_people(people, address, methods):
             tried = {method: attempt(client, method, path) for method in methods.split()}
             statuses = {reply.status_code for reply, _, _ in tried.values()}
             if who in allowed:
-                is_right = allowed == EVERYONE or not all(
-                    refused for _, refused, _ in tried.values()
-                )
+                is_right = is_let_in(tried.values())
+                # The route may have none of these methods, or open only its POST to everyone.
+                if not is_right and (statuses == {405} or allowed == EVERYONE):
+                    is_right = is_let_in(attempt(client, other, path) for other in ("POST", "PUT"))
             else:
                 is_right = all(
                     (refused or reply.status_code == 405) and not wrote
