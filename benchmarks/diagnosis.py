@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import milliseconds, table
-from clinic.studies import diagnosis
+from clinic.prediction.studies import diagnosis
 from ml.diagnosis import CaseMatcher
 from ml.diagnosis.matching import POPULATION
 from ml.lifecycle import quiet

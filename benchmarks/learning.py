@@ -13,11 +13,11 @@ from django.core.management import call_command
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import table
-from clinic import datasets
-from clinic.services.cohort import import_cycles
+from clinic.diagnosis.rules.groups import group_of
+from clinic.prediction import datasets
+from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated
-from diary.rules.ichd3.groups import group_of
-from diary.services import clinics
+from diary.accounts import clinics
 from ml import diagnosis, recurrence, response, validation
 from ml.diagnosis.training import MAX_CASES
 from ml.recurrence.training import MAX_PATIENTS, MAX_ROWS, examples

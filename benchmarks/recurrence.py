@@ -13,11 +13,11 @@ from django.core.management import call_command
 from sklearn.model_selection import GridSearchCV
 
 from benchmarks.harness import table
-from clinic.reports import recurrence as report
-from clinic.services import training
-from clinic.studies import recurrence_paper
+from clinic.prediction import training
+from clinic.prediction.reports import recurrence as report
+from clinic.prediction.studies import recurrence_paper
 from deploy.demo.seed import import_real_diaries, real_diaries
-from diary.services import clinics
+from diary.accounts import clinics
 from ml import recurrence, validation
 from ml.recurrence import paper
 from ml.simulation import simulate

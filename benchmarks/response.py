@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import milliseconds, table
-from clinic.studies import response as study
+from clinic.prediction.studies import response as study
 from ml import response
 from ml.lifecycle import quiet
 from ml.response.categories import Categories

@@ -4,7 +4,7 @@ import csv
 from argparse import Namespace
 
 from benchmarks import harness
-from diary.rules import ichd3
+from diary.rules import migraine_features
 
 
 def run(options: Namespace) -> None:
@@ -15,7 +15,7 @@ def run(options: Namespace) -> None:
         rows = [{name: text == "1" for name, text in row.items()} for row in csv.DictReader(file)]
     c = sum(
         row["flag_c"]
-        is ichd3.criterion_c(
+        is migraine_features.criterion_c(
             unilateral=row["unilateral"],
             pulsating=row["pulsating"],
             moderate_or_severe=row["moderate_or_severe"],
@@ -25,7 +25,7 @@ def run(options: Namespace) -> None:
     )
     d = sum(
         row["flag_d"]
-        is ichd3.criterion_d(
+        is migraine_features.criterion_d(
             nausea=row["nausea_or_vomiting"],
             vomiting=row["nausea_or_vomiting"],
             photophobia=row["photophobia"],

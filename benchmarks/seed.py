@@ -13,14 +13,14 @@ from uuid import uuid4
 from django.core.management import call_command
 from django.db import transaction
 
+from clinic.diagnosis.cases import import_cases
 from clinic.models import Baseline, Case, Injection, Prediction
-from clinic.services.cases import import_cases
-from clinic.services.cohort import import_cycles
+from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated, stories
 from deploy.demo.entries import Diary
 from diary import search, sql
+from diary.accounts import clinics
 from diary.models import ENTRY_MODELS, Clinic, Day, Patient
-from diary.services import clinics
 
 SIMULATED = 100
 DAYS = 730

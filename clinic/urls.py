@@ -1,22 +1,19 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from clinic.patients import note_views
-from clinic.views import (
-    audit,
-    chart,
-    data,
-    diagnosis,
-    fhir_tokens,
-    handover,
-    library,
-    models,
-    outcomes,
-    paper,
-    patients,
-    settings,
-    staff,
-    treatments,
-)
+from clinic.administration import settings_views, staff_views
+from clinic.administration.audit import views as audit
+from clinic.diagnosis import library_views
+from clinic.diagnosis import views as diagnosis
+from clinic.documents import views as handover
+from clinic.fhir import token_views
+from clinic.imports import views as data
+from clinic.patients import views as patients
+from clinic.patients.chart import views as chart
+from clinic.patients.notes import views as note_views
+from clinic.patients.paper import views as paper
+from clinic.prediction import views as models
+from clinic.treatments import outcome_views
+from clinic.treatments import views as treatments
 from clinic.worklist import notification_views
 from clinic.worklist import views as worklist
 
@@ -28,8 +25,8 @@ one_patient = [
     path("attacks", chart.attacks, name="attacks"),
     path("edit", patients.edit, name="edit-patient"),
     path("invite", patients.invite, name="invite-patient"),
-    path("sign-in-code", staff.sign_in_code, name="sign-in-code"),
-    path("sign-out", staff.sign_out_patient, name="sign-out-patient"),
+    path("sign-in-code", staff_views.sign_in_code, name="sign-in-code"),
+    path("sign-out", staff_views.sign_out_patient, name="sign-out-patient"),
     path("discharge", patients.discharge, name="discharge"),
     path("refuse-training", patients.refuse_training, name="refuse-training"),
     path("erase", patients.erase, name="erase"),
@@ -64,25 +61,27 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("patients/", patients.patient_list, name="patients"),
     path("patients/new", patients.edit, name="add-patient"),
     path("patients/<int:patient_id>/", include(one_patient)),
-    path("outcomes", outcomes.outcomes, name="outcomes"),
+    path("outcomes", outcome_views.outcomes, name="outcomes"),
     path("models", models.models, name="models"),
-    path("cases", library.library, name="library"),
+    path("cases", library_views.library, name="library"),
     path("models/<slug:family>", models.models, name="models"),
     path("models/<slug:family>/stamp", models.stamp, name="models-stamp"),
     path("data", data.data, name="data"),
     path("export", data.export, name="export"),
     path("imports/<int:import_id>", data.one_import, name="import"),
-    path("staff", staff.staff, name="staff"),
-    path("staff/<int:member_id>", staff.change_role, name="role"),
-    path("staff/<int:member_id>/second-factor", staff.reset_second_factor, name="reset-factor"),
-    path("staff/<int:member_id>/password", staff.password_link, name="password-link"),
-    path("staff/invitations/<int:invitation_id>", staff.withdraw, name="withdraw"),
+    path("staff", staff_views.staff, name="staff"),
+    path("staff/<int:member_id>", staff_views.change_role, name="role"),
+    path(
+        "staff/<int:member_id>/second-factor", staff_views.reset_second_factor, name="reset-factor"
+    ),
+    path("staff/<int:member_id>/password", staff_views.password_link, name="password-link"),
+    path("staff/invitations/<int:invitation_id>", staff_views.withdraw, name="withdraw"),
     path("audit", audit.audit, name="audit"),
-    path("settings", settings.general, name="settings"),
-    path("settings/emergency-number", settings.emergency_number, name="emergency-number"),
-    path("settings/fhir", fhir_tokens.tokens, name="fhir"),
-    path("settings/fhir/<int:token_id>", fhir_tokens.revoke, name="fhir-revoke"),
-    path("settings/wording/<slug:key>", settings.wording, name="wording"),
+    path("settings", settings_views.general, name="settings"),
+    path("settings/emergency-number", settings_views.emergency_number, name="emergency-number"),
+    path("settings/fhir", token_views.tokens, name="fhir"),
+    path("settings/fhir/<int:token_id>", token_views.revoke, name="fhir-revoke"),
+    path("settings/wording/<slug:key>", settings_views.wording, name="wording"),
 ]
 
 urlpatterns = [

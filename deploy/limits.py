@@ -10,8 +10,8 @@ from django.shortcuts import render
 
 from deploy import problems
 from deploy.middleware import View
-from diary.services.request_counts import RequestCounter
-from diary.signin import credentials
+from deploy.request_counts import RequestCounter
+from diary.accounts.signin import credentials
 
 # Before it takes in a large body, the web server sends the request without it, marked as awaited.
 # If the body is welcome, the limit for this caller is put beside that mark, and no view runs.

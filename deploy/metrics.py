@@ -9,10 +9,11 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from clinic.administration import last_backup
 from clinic.models import Alert, ModelVersion
 from diary.models import Import, Job, Notification, Patient
 from diary.rules.urgency import Urgency
-from diary.work import last_backup, outbox
+from diary.work import outbox
 
 # For each sweep, the rows that it works through and the time at which each falls due.
 DUE: dict[str, tuple[QuerySet[Any], str]] = {

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import include, path, reverse
 
-from diary import access
+from diary.accounts import access
 
 handler500 = "deploy.health.server_error"
 
@@ -20,8 +20,8 @@ urlpatterns = [
     path("", home),
     path("home", home, name="home"),  # The demo puts its own page at the root.
     path("", include("diary.urls")),
-    path("accounts/", include("diary.views.accounts")),
-    path("api/", include("clinic.api")),
+    path("accounts/", include("diary.accounts.urls")),
+    path("api/", include("clinic.patients.api")),
     path("api/", include("diary.api.urls")),
     path("fhir/", include("clinic.fhir.endpoint")),
     path("clinic/", include("clinic.urls")),

@@ -14,13 +14,13 @@ class Sweep(NamedTuple):
 
 
 SWEEPS = {
-    "score": Sweep("clinic.services.scoring.score_due", 1, "scoring"),
+    "score": Sweep("clinic.prediction.scoring.score_due", 1, "scoring"),
     "review": Sweep("clinic.worklist.review.review_scored", 1, "scoring"),
     "notify": Sweep("clinic.worklist.notifying.notify_due", 1, "scoring"),
     "email": Sweep("diary.work.outbox.send_due_mail", 1, "scoring"),
     "push": Sweep("diary.work.outbox.send_due_push", 1, "scoring"),
-    "remind": Sweep("diary.services.reminders.send_due", 5, "scoring"),
-    "recount": Sweep("diary.services.recounts.recount_due", 1, "scoring"),
+    "remind": Sweep("diary.phone.reminders.send_due", 5, "scoring"),
+    "recount": Sweep("diary.record.recounts.recount_due", 1, "scoring"),
     "clock": Sweep("clinic.clock.recover", 10, "scoring"),
     "train": Sweep("tasks.heavy.train_due", 2, "training"),
     "import": Sweep("tasks.heavy.import_due", 1, "training"),

@@ -16,7 +16,7 @@ from pathlib import Path
 import django
 from django.utils.module_loading import import_string
 
-from diary.work import memory
+from clinic.management import memory
 
 LONGEST_SECONDS = 2 * 3600  # The longest real work takes minutes.
 

@@ -3,9 +3,10 @@
 from django.conf import settings
 from django.utils import translation
 
-from clinic.services.staff_imports import STAFF_ROWS
+from clinic.imports.staff_imports import STAFF_ROWS
+from diary.imports import uploads
 from diary.models import Import, Job
-from diary.services import jobs, uploads
+from diary.work import jobs
 from tasks import child
 
 
@@ -18,7 +19,7 @@ def import_due() -> None:
 
 
 def train(job_id: int) -> str:
-    from clinic.services import training  # The ML stack, which a worker for this queue is spared.
+    from clinic.prediction import training
 
     return training.retrain(Job.objects.select_related("clinic").get(pk=job_id))
 

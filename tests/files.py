@@ -8,10 +8,10 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from clinic.services.staff_imports import STAFF_ROWS
-from diary.importers import diaries
-from diary.importers.contents import Answers, Contents
-from diary.services import imports, uploads
+from clinic.imports.staff_imports import STAFF_ROWS
+from diary.imports import storing, uploads
+from diary.imports.contents import Answers, Contents
+from diary.imports.formats import diaries
 
 BUDDY_HEADINGS = [
     *("#", "Started", "Lasted", "Start UTC Offset (min)", "End UTC Offset (min)", "Geohash"),
@@ -216,7 +216,7 @@ def read(content, zone=None, **answers):
     """What the reader finds, with no database."""
     contents = Contents(Answers(**answers))
     contents.zone_of = (lambda reference: zone) if zone else contents.zone_of
-    imports.refuse_bad_rows(diaries.read(as_file(content), contents))
+    storing.refuse_bad_rows(diaries.read(as_file(content), contents))
     return contents
 
 

@@ -9,11 +9,12 @@ from django.core.management import call_command
 from django.test import Client
 from rest_framework.test import APIClient
 
+from clinic.treatments.rules import toxin
 from clinic.worklist import review
 from clinic.worklist.rules.findings import Reason
+from diary.accounts import clinics, second_factor
 from diary.models import CheckIn, User
-from diary.rules import toxin
-from diary.services import clinics, record, second_factor
+from diary.record import writes
 from diary.work import outbox
 
 PASSWORD = "a long enough phrase"
@@ -78,10 +79,10 @@ def log_days(patient, pattern, days_ago=1):
     last = patient.today() - timedelta(days_ago)
     days = {last - timedelta(n): mark for n, mark in enumerate(reversed(pattern)) if mark != "."}
     changes = [
-        record.Change(CheckIn, str(day), {"date": day, "headache": mark == "y"})
+        writes.Change(CheckIn, str(day), {"date": day, "headache": mark == "y"})
         for day, mark in days.items()
     ]
-    record.apply(patient, changes)
+    writes.apply(patient, changes)
 
 
 def hit6(date, points, wording="cephalog-1"):

@@ -11,8 +11,8 @@ from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from deploy.demo import simulated
+from diary.accounts import clinics
 from diary.models import Clinic
-from diary.services import clinics
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:

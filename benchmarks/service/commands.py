@@ -15,7 +15,7 @@ from benchmarks.service.result import Result
 from clinic import exports
 from diary import sql
 from diary.models import Clinic, Day, Import
-from diary.services import rescoring
+from diary.work import rescoring
 
 
 def timed(name: str, *arguments: object, repeats: int = 1, **options: Any) -> Result:
@@ -33,7 +33,7 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
 
     yield timed("`retrain`: all models, then scoring", "retrain", "--clinic", clinic.slug)
     rescoring.rescore_all(clinic)
-    yield sweep("Score and explain everyone", "clinic.services.scoring", "score_due")
+    yield sweep("Score and explain everyone", "clinic.prediction.scoring", "score_due")
     clinic.patients.update(review_at=timezone.now())
     yield sweep("Refresh everyone’s worklist", "clinic.worklist.review", "review_scored")
     sql.execute("ANALYZE")  # As a database in use does by itself.

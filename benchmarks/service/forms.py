@@ -12,10 +12,10 @@ from django.middleware.csrf import get_token
 from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
-from clinic.forms.settings import THRESHOLDS
+from clinic.administration.forms import THRESHOLDS
 from clinic.models import Alert, Case
+from clinic.treatments.rules import toxin
 from diary.models import Clinic, Patient
-from diary.rules import toxin
 from diary.rules.questionnaires import HIT6, INSTRUMENTS
 
 PASSWORD = "a long enough phrase"
@@ -108,7 +108,7 @@ def _settings(clinic: Clinic) -> dict[str, Any]:
         **{key: clinic.interval_days(key) for key in INSTRUMENTS},
         **{
             f"{name}-{key}": getattr(guideline, key)
-            for name, guideline in clinic.guidelines().items()
+            for name, guideline in toxin.guidelines(clinic.guideline_changes).items()
             for key in THRESHOLDS
         },
     }

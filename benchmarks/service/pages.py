@@ -11,7 +11,7 @@ from django.urls import get_resolver
 from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
-from clinic.services import fhir_tokens
+from clinic.fhir import tokens
 from diary.models import Attack, Clinic
 
 LISTS = {
@@ -38,7 +38,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         samples(partial(staff, path), repeats=4)
         yield result.of(name, samples(partial(staff, path), repeats=60)[0], web.web_mb())
 
-    token = fhir_tokens.issue(clinic.memberships.get(user=user), "bench", FHIR_TYPES, 1, None)
+    token = tokens.issue(clinic.memberships.get(user=user), "bench", FHIR_TYPES, 1, None)
     callers = (
         staff,
         web.browser(server.account(patient)),

@@ -21,8 +21,8 @@ from django.test import Client
 from django.utils import timezone
 
 from benchmarks.service.databases import free_port
+from diary.accounts import devices, second_factor
 from diary.models import Clinic, Patient, User
-from diary.services import devices, second_factor
 
 CSRF = "a" * 32
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}

@@ -9,7 +9,7 @@ from benchmarks.harness import samples
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from diary.models import CheckIn, Clinic, Forecast, Job
-from diary.services import jobs, rescoring
+from diary.work import jobs, rescoring
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:

@@ -5,15 +5,16 @@ from typing import Any
 from django.db.models import Q
 from django.utils.text import Truncator
 
-from clinic import words
 from clinic.models import Alert
-from clinic.patients import patient_notes
-from clinic.selectors.review import Review
+from clinic.pages import words
+from clinic.patients.notes import patient_notes
+from clinic.patients.review import Review
+from clinic.treatments.rules import response
 from clinic.worklist import lists
 from clinic.worklist.review import refresh_if_due
 from clinic.worklist.rules.findings import Reason
 from diary.models import Patient
-from diary.rules import months, response
+from diary.rules import months
 from diary.rules.urgency import Urgency
 
 MOST_ROWS = 4  # Of any list in a visit summary, so that it stays on one page.

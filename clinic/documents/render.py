@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
-from clinic.direction import without_overrides
 from clinic.documents.content import Document
+from clinic.pages.direction import without_overrides
 
 TYPESETTER = Path(__file__).with_name("typeset.py")
 

@@ -11,8 +11,9 @@ from clinic import fhir
 from clinic.exports import record, tables
 from clinic.exports.formats import FORMATS
 from clinic.exports.research import pseudonymised
+from diary.accounts import audit
 from diary.models import Clinic, Patient
-from diary.services import audit, recounts
+from diary.record import recounts
 
 TABLES = {**tables.TABLES, "record": record.table}
 KINDS = (*TABLES, "fhir")

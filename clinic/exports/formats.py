@@ -12,7 +12,7 @@ import orjson
 
 from clinic.exports.tables import Table
 from diary import spreadsheets
-from diary.importers import record_file
+from diary.imports.formats import record_file
 
 ROWS_A_PIECE = 200
 ROWS_A_SHEET = 2**20 - 1

@@ -1,16 +1,16 @@
-"""Whole records as one table, with a `kind` for each row. `diary.importers.record_file` reads it."""
+"""Whole records as one table, with a `kind` for each row. `diary.imports.formats.record_file` reads it."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
 
+from clinic.exports import staff_rows
+from clinic.exports.serializers import SERIALIZERS
 from clinic.exports.tables import Table
-from clinic.selectors import records
-from clinic.serializers import SERIALIZERS
 from diary import sql
+from diary.accounts.serializers import PatientSerializer
 from diary.models import ENTRY_MODELS, Patient
-from diary.serializers.patients import PatientSerializer
 
 DETAILS = PatientSerializer.Meta.fields
 FIELDS = {
@@ -47,4 +47,4 @@ def _rows(patient: Patient, with_notes: bool) -> Iterator[dict[str, Any]]:
             yield marked(kind, row)
     for kind in SERIALIZERS:
         if kind != "note" or with_notes:
-            yield from (marked(kind, row) for row in records.rows(patient, kind))
+            yield from (marked(kind, row) for row in staff_rows.rows(patient, kind))

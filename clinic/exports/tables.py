@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from clinic.selectors.review import Review
+from clinic.patients.review import Review
 from diary import sql
 from diary.models import Attack, Day, Dose, Forecast, Patient
 from diary.rules import months

@@ -12,14 +12,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 
-from clinic.fhir import bundles, capabilities, elements, search
+from clinic.fhir import bundles, capabilities, elements, search, tokens
 from clinic.fhir.codes import Json
 from clinic.fhir.errors import MEDIA_TYPE, RequestError
 from clinic.models import FhirToken
-from clinic.services import fhir_tokens
+from diary.accounts import audit
+from diary.accounts.signin import credentials
 from diary.models import Patient
-from diary.services import audit
-from diary.signin import credentials
 
 _JSON = (MEDIA_TYPE, "application/json", "application/json+fhir")
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "GET, HEAD"}}
@@ -90,7 +89,7 @@ def _check(request: HttpRequest) -> None:
 
 
 def _token(request: HttpRequest) -> FhirToken:
-    if token := fhir_tokens.find(credentials.bearer(request) or ""):
+    if token := tokens.find(credentials.bearer(request) or ""):
         return token
     raise RequestError("Send `Authorization: Bearer` with a FHIR token that is still valid.", 401)
 

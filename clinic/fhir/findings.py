@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from clinic.diagnosis.rules.classify import ACCOMPANYING
+from clinic.diagnosis.rules.groups import CONFIRMABLE
 from clinic.fhir import codes, elements
 from clinic.fhir.codes import Json
 from clinic.fhir.subject import Subject
 from clinic.models import Case
 from diary import sql
 from diary.models import Forecast
-from diary.rules.ichd3.classify import ACCOMPANYING
-from diary.rules.ichd3.groups import CONFIRMABLE
-from diary.selectors import summary
+from diary.record import summary
 
 CHRONIC_MIGRAINE = "1.3"
 _NAMES = CONFIRMABLE | {row.code: row.name for row in ACCOMPANYING}

@@ -8,12 +8,12 @@ from clinic.fhir.codes import Json
 from clinic.fhir.observations import observation
 from clinic.fhir.subject import UNOFFICIAL, Subject
 from diary.models import Intake, Questionnaire
+from diary.record.questionnaires import wording_note
 from diary.rules.intake import answers
 from diary.rules.intake.question import Kind, Question
 from diary.rules.intake.questions import ABOUT, QUESTIONS
 from diary.rules.questionnaires import INSTRUMENTS
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
-from diary.selectors.questionnaires import wording_note
 
 RESPONSE = "QuestionnaireResponse"
 _CANONICAL = codes.LOCAL + "questionnaire:"

@@ -11,7 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.urls import reverse
 
-from diary.importers.errors import FileError
+from diary.imports.errors import FileError
 from diary.models import Clinic
 
 

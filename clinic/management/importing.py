@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.core.management import CommandError
 from django.db import DataError, IntegrityError
 
-from diary.work import memory
+from clinic.management import memory
 
 
 @contextmanager

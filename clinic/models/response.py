@@ -4,7 +4,7 @@ from diary.models import Clinic, Importable, Patient
 
 
 class BaselineRecord(Importable):
-    """What staff typed of `diary.rules.predictors`. It counts for injections from its date on."""
+    """What staff typed of `clinic.treatments.rules.predictors`. It counts for injections from its date on."""
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="baseline_records")
     date = models.DateField()

@@ -1,1 +1,1 @@
-"""What staff see of one patient."""
+"""The patient list, and one patient's chart, notes and paper diary."""

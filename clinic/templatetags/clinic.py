@@ -6,16 +6,18 @@ from django import template
 from django.conf import settings
 from django.templatetags.static import static
 
-from clinic import words
+from clinic.diagnosis import presenter as diagnosis
+from clinic.diagnosis.rules.groups import GROUPS
 from clinic.models import Injection
-from clinic.presenters import diagnosis
+from clinic.pages import words
+from clinic.patients.rules import triggers
+from clinic.treatments.rules import response
 from clinic.worklist.forms import versions
 from diary.models import Forecast, Patient, choices
-from diary.rules import months, response, triggers
-from diary.rules.ichd3.groups import GROUPS
+from diary.record import questionnaires
+from diary.rules import months
 from diary.rules.intake.questions import QUESTIONS
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
-from diary.selectors import questionnaires
 
 register = template.Library()
 

@@ -8,11 +8,11 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from clinic.models import Alert
-from clinic.patients import notes
+from clinic.patients.notes import staff_notes
 from clinic.worklist import alerts
 from clinic.worklist.rules.findings import Reason
 from diary.models import Patient, User
-from diary.services import record
+from diary.record import writes
 
 NOTHING_SAVED = "Nothing was saved."
 
@@ -35,7 +35,7 @@ def handle(
 
     `versions` gives each item's id, and the version of it that was on the screen.
     """
-    record.lock(patient)
+    writes.lock(patient)
     items = list(patient.alerts.filter(pk__in=versions).select_for_update())
     _check_current(items, versions, by)
     if state == Alert.State.SNOOZED and snooze_days > 1 and any(i.is_red_flag for i in items):
@@ -59,9 +59,9 @@ def handle(
         }
         alerts.change(alert, **handled | to_do)
     signs = [key for alert in items if alert.reason == Reason.RED_FLAG for key in alert.evidence]
-    record.mark_seen(patient, signs)
+    writes.mark_seen(patient, signs)
     about = "\n".join(f"{item.name}: {item.last_action}. {item.detail}" for item in items)
-    notes.add(patient, by, note, about=about)
+    staff_notes.add(patient, by, note, about=about)
     return items
 
 

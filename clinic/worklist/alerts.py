@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from clinic.models import Alert
-from clinic.patients import patient_notes
+from clinic.patients.notes import patient_notes
 from clinic.worklist import findings
 from clinic.worklist.rules import life_cycle, reports
 from clinic.worklist.rules.findings import Finding

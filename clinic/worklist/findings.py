@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from clinic.patients.patient_notes import PatientNote
-from clinic.selectors.review import Review
+from clinic.patients.notes.patient_notes import PatientNote
+from clinic.patients.review import Review
 from clinic.worklist.rules import patterns, reports
 from clinic.worklist.rules.findings import Finding
 from diary.models import Attack, Course, Dose, Intake, Patient, RedFlag

@@ -7,7 +7,7 @@ from django.db.models import Count, Prefetch, Q, QuerySet, Sum
 from django.utils import timezone
 
 from clinic.models import Alert
-from clinic.selectors.lists import Listing
+from clinic.patients.lists import Listing
 from diary.models import Clinic, Patient
 from diary.rules.urgency import Urgency
 

@@ -9,11 +9,11 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from clinic.views.base import page, staff_view
+from clinic.pages.base import page, staff_view
 from clinic.worklist import notifying
 from diary.models import Membership
-from diary.serializers.push import Subscription
 from diary.work import push
+from diary.work.serializers import Subscription
 
 
 @staff_view

@@ -9,8 +9,8 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from clinic import words
 from clinic.models import Alert
+from clinic.pages import words
 from clinic.worklist import lists
 from diary.models import Clinic, Membership, Notification
 from diary.rules.urgency import Urgency

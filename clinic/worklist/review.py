@@ -5,14 +5,14 @@ from django.db.models import F, Subquery
 from django.utils import timezone
 
 from clinic.models import Alert, Snapshot
-from clinic.patients import patient_notes
-from clinic.selectors.review import COUNTED, Review
-from clinic.services import batches
+from clinic.patients.notes import patient_notes
+from clinic.patients.review import COUNTED, Review
 from clinic.worklist import alerts, findings
 from diary import sql
 from diary.models import Patient
 from diary.rules import drugs, months
-from diary.services.rescoring import TICK
+from diary.work import batches
+from diary.work.rescoring import TICK
 
 SPARKLINE_WEEKS = 12
 

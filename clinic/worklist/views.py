@@ -7,15 +7,15 @@ from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from clinic import words
-from clinic.forms.settings import EmergencyNumberForm
+from clinic.administration import last_backup
+from clinic.administration.forms import EmergencyNumberForm
 from clinic.models import Alert
-from clinic.views.base import one_page, page, staff_view, to_patient
+from clinic.pages import words
+from clinic.pages.base import one_page, page, staff_view, to_patient
 from clinic.worklist import actions, lists, notifying
 from clinic.worklist.forms import ActionForm, versions
-from diary import access
+from diary.accounts import access
 from diary.models import Clinic, Membership, Patient
-from diary.work import last_backup
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -12,12 +12,12 @@ from typing import Any
 
 from django.db import transaction
 
+from clinic.administration import staff
 from clinic.models import FhirToken
-from clinic.services import erasure
-from diary.accounts import ledger
+from clinic.patients import erasure
+from diary.accounts import clinics, devices, ledger, second_factor
 from diary.accounts.ledger import Act
 from diary.models import ApiToken, Clinic, Membership, Patient, User
-from diary.services import clinics, devices, second_factor, staff
 
 Entry = dict[str, Any]
 

@@ -10,11 +10,10 @@ from django.db import DatabaseError, DataError, IntegrityError, connection, tran
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from clinic.administration import last_backup, storage
 from deploy.backups import archive, replay, rows, schema
-from diary import storage
 from diary.accounts import ledger
 from diary.rules import cursors
-from diary.work import last_backup
 
 Manifest = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import random
 from typing import Any
 
-from diary.importers.intakes import PastCase
+from clinic.diagnosis.case_file import PastCase
 from diary.rules.intake import answers
 from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import ABOUT, QUESTIONS

@@ -2,7 +2,7 @@
 
 import random
 
-from diary.importers.treatments import ImportedCycle
+from clinic.treatments.cohort_file import ImportedCycle
 
 
 def past_cycles(patients: int = 150, seed: int = 0) -> list[ImportedCycle]:

@@ -8,10 +8,10 @@ from typing import Any
 from uuid import UUID
 
 from diary.models import Attack, CheckIn, Dose, Entry, Patient, Questionnaire
+from diary.record import writes
 from diary.rules.months import MONTH
 from diary.rules.questionnaires.hit6 import HIT6, POINTS
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
-from diary.services import record
 
 Draft = tuple[type[Entry], dict[str, Any]]
 
@@ -30,7 +30,7 @@ class Diary:
     afterwards: Callable[[], None] = lambda: None
 
     def save(self) -> None:
-        record.apply(
+        writes.apply(
             self.patient, [self._change(*draft) for draft in [*self._drafts(), *self.extra]]
         )
         self.afterwards()
@@ -98,9 +98,9 @@ class Diary:
                 },
             )
 
-    def _change(self, model: type[Entry], data: dict[str, Any]) -> record.Change:
+    def _change(self, model: type[Entry], data: dict[str, Any]) -> writes.Change:
         day = data.get("date") or (data.get("start") or data["at"]).date()
         key = day if model is CheckIn else UUID(int=self.dice.getrandbits(128), version=4)
-        return record.Change(
+        return writes.Change(
             model, str(key), data | {"entered_at": self.patient.local(day, time(23))}
         )

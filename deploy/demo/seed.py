@@ -8,16 +8,17 @@ from importlib.util import find_spec
 from django.db import transaction
 from django.utils import timezone
 
+from clinic.diagnosis.cases import import_cases
 from clinic.models import Case
-from clinic.services.cases import import_cases
-from clinic.services.cohort import import_cycles
+from clinic.treatments.cohort import import_cycles
 from clinic.worklist import review
 from deploy import demo
 from deploy.demo import cases, cohort, simulated
 from deploy.demo.stories import STORIES
-from diary.importers.contents import Answers
+from diary.accounts import clinics
+from diary.imports import storing
+from diary.imports.contents import Answers
 from diary.models import Clinic, Membership, User
-from diary.services import clinics, imports
 
 FRESH_FOR = timedelta(days=7)  # Soon after, every patient would read "no recent diary".
 
@@ -56,9 +57,9 @@ def seed(report: Callable[[str], None]) -> None:
 
 
 def import_real_diaries(clinic: Clinic, last_day: date) -> None:
-    contents = imports.blank_contents(clinic, Answers(last_day=last_day))
-    imports.import_file(
-        clinic, "KosteckiDillon.csv", imports.read(clinic, real_diaries(), contents)
+    contents = storing.blank_contents(clinic, Answers(last_day=last_day))
+    storing.import_file(
+        clinic, "KosteckiDillon.csv", storing.read(clinic, real_diaries(), contents)
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from django.utils import timezone
 
 from deploy.demo.entries import Diary
+from diary.accounts import clinics
 from diary.models import Clinic, Course, Patient, choices
-from diary.services import clinics
 from ml.simulation import TRIGGERS, simulate
 
 CAUSES = {"menstrual_window": 1.7, "high_stress": 1.3}

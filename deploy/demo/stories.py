@@ -4,13 +4,13 @@ from collections.abc import Callable
 from datetime import date, time, timedelta
 from typing import Any
 
-from clinic.services import treatments
+from clinic.treatments import injections
+from clinic.treatments.rules import toxin
+from clinic.treatments.rules.response import CYCLE
 from deploy.demo import cases
 from deploy.demo.entries import Diary
+from diary.accounts import clinics
 from diary.models import Attack, Course, Intake, RedFlag, User
-from diary.rules import toxin
-from diary.rules.response import CYCLE
-from diary.services import clinics
 
 
 def _ago(diary: Diary, days: int) -> date:
@@ -73,7 +73,7 @@ def on_toxin(diary: Diary, first_ago: int, share_by_day: Callable[[int], float])
                 "units": units,
                 "adverse_effects": 1,
             }
-            treatments.save_injection(diary.patient, None, None, **values)
+            injections.save_injection(diary.patient, None, None, **values)
 
     diary.afterwards = inject  # The first injection freezes the baseline, so the diary goes first.
 

@@ -6,9 +6,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from deploy import demo, urls
-from diary import access
+from diary.accounts import access
 from diary.models import Attack, Clinic, Patient, User
-from diary.services import record
+from diary.record import writes
 
 
 @login_not_required
@@ -36,7 +36,7 @@ def _end_running_attacks(patient: Patient) -> None:
     for attack in Attack.objects.filter(
         patient=patient, end=None, end_unknown=False, deleted=False
     ):
-        record.edit(patient, attack, {"end": max(now, attack.start)})
+        writes.edit(patient, attack, {"end": max(now, attack.start)})
 
 
 handler500 = urls.handler500

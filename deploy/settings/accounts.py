@@ -16,7 +16,7 @@ AUTH_PASSWORD_VALIDATORS = [
     },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
-ACCOUNT_ADAPTER = "diary.signin.account_adapter.AccountAdapter"
+ACCOUNT_ADAPTER = "diary.accounts.signin.account_adapter.AccountAdapter"
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
@@ -28,7 +28,7 @@ ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "60/m/ip,5/5m/key,20/h/key"}
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-SESSION_ENGINE = "diary.signin.sessions"
+SESSION_ENGINE = "diary.accounts.signin.sessions"
 SESSION_COOKIE_AGE = 12 * 3600  # One shift. Opening the diary extends a patient's to a year.
 PASSWORD_RESET_TIMEOUT = 3 * 3600
 STAFF_IDLE_SECONDS = 60 * environment.number("CEPHALOG_IDLE_MINUTES", default=15, least=2)
@@ -36,7 +36,7 @@ STAFF_IDLE_SECONDS = 60 * environment.number("CEPHALOG_IDLE_MINUTES", default=15
 STAFF_NEED_SECOND_FACTOR = (
     environment.choice("CEPHALOG_SECOND_FACTOR", "required", "optional") == "required"
 )
-MFA_ADAPTER = "diary.signin.mfa_adapter.MfaAdapter"
+MFA_ADAPTER = "diary.accounts.signin.mfa_adapter.MfaAdapter"
 MFA_TOTP_ISSUER = "Cephalog"
 MFA_TOTP_TOLERANCE = 1  # A phone's clock may be half a minute out.
 
@@ -46,7 +46,7 @@ OIDC_VERIFIED_CLAIMS = [verified_claim] if verified_claim else ["email_verified"
 OIDC_CHECKS_SECOND_FACTOR = (
     environment.choice("CEPHALOG_OIDC_SECOND_FACTOR", "cephalog", "provider") == "provider"
 )
-SOCIALACCOUNT_ADAPTER = "diary.signin.oidc.OidcAdapter"
+SOCIALACCOUNT_ADAPTER = "diary.accounts.signin.oidc.OidcAdapter"
 SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
 if OIDC_ISSUER:
     issuer = urlsplit(OIDC_ISSUER)

@@ -37,7 +37,7 @@ MIDDLEWARE = [
     "deploy.limits.Limits",  # Before anything reads the body.
     "deploy.http.repeats.NoticeRepeats",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "diary.signin.sessions.Middleware",
+    "diary.accounts.signin.sessions.Middleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -1,1 +1,1 @@
-"""Who holds a device, and what happens to its diary when they leave."""
+"""Who someone is and what they may see: joining, sign-in, devices, consent and the audit trail."""

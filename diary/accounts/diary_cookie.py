@@ -13,7 +13,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from diary.signin import credentials
+from diary.accounts.signin import credentials
 
 ENDED = "ended"
 REQUIRED = "needs_diary_cookie"  # In the session.

@@ -19,10 +19,10 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from diary.accounts import ledger
+from diary.accounts import audit, devices, ledger, second_factor
+from diary.accounts import events as account_events
+from diary.accounts.signin.credentials import digest
 from diary.models import AuditEvent, Clinic, Invitation, Membership, Patient, User
-from diary.services import account_events, audit, devices, second_factor
-from diary.signin.credentials import digest
 
 CODE_DIGITS = 8
 MOST_ATTEMPTS = 5

@@ -16,14 +16,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from diary import access
+from diary.accounts import access, devices, second_factor
 from diary.api import responses
 from diary.api.base import PatientView, validated
 from diary.models import Patient, User
-from diary.serializers import fields
-from diary.serializers.push import Subscription
-from diary.services import devices, reminders, second_factor
+from diary.phone import reminders
+from diary.record import fields
 from diary.work import push
+from diary.work.serializers import Subscription
 
 LOCK_SECONDS = 300
 CLOCK_TIME = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$"

@@ -4,8 +4,8 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 from rest_framework.request import Request
 
+from diary.accounts.signin import credentials
 from diary.models import ApiToken, User
-from diary.signin import credentials
 
 
 class TokenAuthentication(authentication.BaseAuthentication):

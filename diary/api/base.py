@@ -5,10 +5,9 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.views import APIView
 
-from diary import access
+from diary.accounts import access, audit
 from diary.models import Patient
-from diary.serializers.fields import check_types, checked
-from diary.services import audit
+from diary.record.fields import check_types, checked
 
 
 class PatientView(APIView):

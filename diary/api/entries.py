@@ -10,11 +10,10 @@ from rest_framework.response import Response
 
 from diary.api.base import PatientView, Period
 from diary.models import CheckIn, Entry
+from diary.record import reads, writes
+from diary.record.fields import check_types, checked
 from diary.record.quota import OverLimitError
-from diary.selectors import record as read
-from diary.serializers.entries import EntrySerializer
-from diary.serializers.fields import check_types, checked
-from diary.services import record
+from diary.record.serializers import EntrySerializer
 
 
 class Conflict(exceptions.APIException):
@@ -31,31 +30,31 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     @extend_schema(parameters=[Period])
     def list(self, request: Request, patient_id: int) -> Response:
         """Entries by date."""
-        return Response(read.entries(self.patient, self.model, *self.period()))
+        return Response(reads.entries(self.patient, self.model, *self.period()))
 
     def retrieve(self, request: Request, patient_id: int, id: str) -> Response:
         """One entry."""
-        found = record.stored(self.patient, self.model, [id.lower()])
-        return Response(read.as_row(_live(next(found, None))))
+        found = writes.stored(self.patient, self.model, [id.lower()])
+        return Response(reads.as_row(_live(next(found, None))))
 
     @transaction.atomic
     def create(self, request: Request, patient_id: int) -> Response:
         """Adds an entry. Sending it again with the same `id` adds nothing, and gives 200."""
         data = self._validated(request.data)
         key = str(data.pop("id"))
-        stored = record.locked(self.patient, self.model, key)
+        stored = writes.locked(self.patient, self.model, key)
         if stored and stored.deleted and self.model is not CheckIn:
             raise Conflict({"id": [f"{key} has been deleted."]})
         if stored is None or stored.deleted:
             return Response(self._save(key, stored, data), status=201)
         if any(getattr(stored, name) != value for name, value in data.items()):
             raise Conflict({"id": [f"{key} already exists with other values. Use PATCH."]})
-        return Response(read.as_row(stored))
+        return Response(reads.as_row(stored))
 
     @transaction.atomic
     def partial_update(self, request: Request, patient_id: int, id: str) -> Response:
         """Changes the given fields. With `version`, gives 409 if the entry has moved on."""
-        stored = _live(record.locked(self.patient, self.model, id.lower()))
+        stored = _live(writes.locked(self.patient, self.model, id.lower()))
         given = dict(request.data)
         expected = given.get("version", stored.version)
         if type(expected) not in (int, float):
@@ -69,7 +68,7 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     @transaction.atomic
     def destroy(self, request: Request, patient_id: int, id: str) -> Response:
         """Deletes an entry."""
-        stored = _live(record.locked(self.patient, self.model, id.lower()))
+        stored = _live(writes.locked(self.patient, self.model, id.lower()))
         self._save(stored.key, stored, {"deleted": True})
         return Response(status=204)
 
@@ -79,12 +78,12 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
 
     def _save(self, key: str, stored: Entry | None, data: dict[str, Any]) -> dict[str, Any]:
         try:
-            entry = record.put_locked(
+            entry = writes.put_locked(
                 self.patient, self.model, key, stored, data, self.request.user
             )
         except OverLimitError as error:
             raise exceptions.ValidationError({"id": error.messages}) from error
-        return read.as_row(entry)
+        return reads.as_row(entry)
 
 
 def _live(entry: Entry | None) -> Entry:

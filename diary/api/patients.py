@@ -9,13 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from diary import access
-from diary.accounts import diary_cookie, locks
+from diary.accounts import access, audit, devices, diary_cookie
 from diary.api import responses
 from diary.api.base import PatientView, Period, validated
 from diary.models import Clinic, Patient
-from diary.selectors import record, setup, summary
-from diary.services import audit, devices
+from diary.phone import locks, setup
+from diary.record import reads, summary
 
 PAGE = 500
 
@@ -63,7 +62,7 @@ class DaysView(PatientView):
     @extend_schema(parameters=[Period], responses=responses.Day(many=True))
     def get(self, request: Request, patient_id: int) -> Response:
         """One row for each date with an entry. Null is unknown, and so is a missing date."""
-        return Response(record.days(self.patient, *self.period()))
+        return Response(reads.days(self.patient, *self.period()))
 
 
 class SummaryView(PatientView):

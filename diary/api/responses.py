@@ -3,7 +3,7 @@
 from rest_framework import serializers as s
 
 from diary import models
-from diary.selectors.record import DAY_FIELDS
+from diary.record.reads import DAY_FIELDS
 
 
 class Clinic(s.Serializer):

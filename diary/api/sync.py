@@ -9,18 +9,16 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from diary.accounts.serializers import TIME_ZONES
 from diary.api import responses
 from diary.api.base import PatientView
 from diary.models import ENTRY_MODELS, Patient
-from diary.record import resent_imports
+from diary.phone import reminders
+from diary.record import fields, reads, resent_imports, writes
 from diary.record.resent_imports import Resent
+from diary.record.serializers import SERIALIZERS
 from diary.rules import cursors
 from diary.rules.limits import CLOCK_TOLERANCE
-from diary.selectors import record as read
-from diary.serializers import fields
-from diary.serializers.entries import SERIALIZERS
-from diary.serializers.patients import TIME_ZONES
-from diary.services import record, reminders
 
 MAX_CHANGES = 500
 MAX_VERSION = 2**52  # Leaves room to count on in JavaScript's integers.
@@ -83,9 +81,9 @@ class SyncView(PatientView):
 
         reset = cursors.must_resend(batch["cursor"], patient.revision, patient.purged_revision)
         parsed = [_parse(patient, item) for item in batch["changes"]]
-        changes = [change for change in parsed if isinstance(change, record.Change)]
+        changes = [change for change in parsed if isinstance(change, writes.Change)]
         resent = [change for change in parsed if isinstance(change, Resent)]
-        outcomes = record.apply(patient, changes, request.user) if changes else []
+        outcomes = writes.apply(patient, changes, request.user) if changes else []
         taken = resent_imports.take_back(patient, resent, actor=request.user) if resent else []
         results = _results(batch["changes"], parsed, iter(outcomes), iter(taken))
         replace = not reset and 0 < batch["cursor"] < patient.purged_revision
@@ -100,18 +98,18 @@ class SyncView(PatientView):
         )
 
 
-def _news(patient: Patient, cursor: int, outcomes: list[record.Outcome]) -> list[dict[str, Any]]:
+def _news(patient: Patient, cursor: int, outcomes: list[writes.Outcome]) -> list[dict[str, Any]]:
     """Usually this batch is the only write since the cursor, and nothing need be read back."""
     saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}.values()
     if saved and cursor + 1 == patient.revision:
         return [
-            {"kind": entry.kind, "data": read.as_row(entry), **read.origin(entry.import_id)}
+            {"kind": entry.kind, "data": reads.as_row(entry), **reads.origin(entry.import_id)}
             for entry in saved
         ]
-    return read.changed_since(patient, cursor)
+    return reads.changed_since(patient, cursor)
 
 
-def _parse(patient: Patient, item: Any) -> record.Change | Resent | Any:
+def _parse(patient: Patient, item: Any) -> writes.Change | Resent | Any:
     """A `Change`, a `Resent`, or its errors."""
     try:
         return _change(patient, fields.checked(ChangeSerializer, {} if item is None else item))
@@ -119,7 +117,7 @@ def _parse(patient: Patient, item: Any) -> record.Change | Resent | Any:
         return error.detail
 
 
-def _change(patient: Patient, change: dict[str, Any]) -> record.Change | Resent:
+def _change(patient: Patient, change: dict[str, Any]) -> writes.Change | Resent:
     if "id" not in change["data"]:
         raise serializers.ValidationError({"id": ["This field is required."]})
     changed = set(change.get("changed", change["data"]))
@@ -135,7 +133,7 @@ def _change(patient: Patient, change: dict[str, Any]) -> record.Change | Resent:
     if version <= change["base"]:
         raise serializers.ValidationError({"version": ["Must be above base."]})
     model = ENTRY_MODELS[change["kind"]]
-    parsed = record.Change(model, key, data, changed & data.keys(), change["base"], version)
+    parsed = writes.Change(model, key, data, changed & data.keys(), change["base"], version)
     is_unedited = change["base"] == 0
     if is_unedited and ("imported" in change or _is_unmarked_import(change)):
         return Resent(parsed, change.get("imported", resent_imports.UNKNOWN))
@@ -153,11 +151,11 @@ def _is_unmarked_import(change: dict[str, Any]) -> bool:
 def _results(
     sent: list[Any],
     parsed: list[Any],
-    outcomes: Iterator[record.Outcome],
-    taken: Iterator[record.Outcome | None],
+    outcomes: Iterator[writes.Outcome],
+    taken: Iterator[writes.Outcome | None],
 ) -> Iterator[dict[str, Any]]:
     for original, item in zip(sent, parsed, strict=True):
-        if isinstance(item, record.Change):
+        if isinstance(item, writes.Change):
             yield _result(next(outcomes))
         elif not isinstance(item, Resent):
             yield {"status": "rejected", "errors": item}
@@ -168,12 +166,12 @@ def _results(
             yield {"status": "unchanged", "conflicts": {}, "data": data, "undone": True}
 
 
-def _result(outcome: record.Outcome) -> dict[str, Any]:
+def _result(outcome: writes.Outcome) -> dict[str, Any]:
     if outcome.refusal:
         return {"status": "rejected", "errors": {"id": outcome.refusal.messages}}
     return {
         "status": "saved" if outcome.saved else "unchanged",
         "conflicts": outcome.conflicts,
-        "data": read.as_row(outcome.entry),
-        **read.origin(outcome.entry.import_id),
+        "data": reads.as_row(outcome.entry),
+        **reads.origin(outcome.entry.import_id),
     }

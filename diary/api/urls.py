@@ -10,11 +10,11 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
-from diary.accounts.api import LockView, UnlockView
 from diary.api import account, patients
+from diary.api.devices import LockView, UnlockView
 from diary.api.entries import EntryViewSet
 from diary.api.sync import SyncView
-from diary.serializers.entries import SERIALIZERS
+from diary.record.serializers import SERIALIZERS
 
 COLLECTIONS = {
     "attacks": "attack",

@@ -1,1 +1,1 @@
-"""Bringing files in: whose they are, and how much of them is allowed."""
+"""Bringing a diary file in: reading it, previewing it, storing it and undoing that."""

@@ -7,9 +7,9 @@ from collections.abc import Container
 
 from django.utils.crypto import salted_hmac
 
-from diary.importers import cells
-from diary.importers.contents import Contents
-from diary.importers.errors import FileError
+from diary.imports.contents import Contents
+from diary.imports.errors import FileError
+from diary.imports.reading import cells
 from diary.models import Import
 
 NAME = "(name erased)"

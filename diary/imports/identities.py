@@ -8,9 +8,10 @@ from typing import Any, TypedDict
 from django.utils.translation import gettext as _
 
 from diary import search
-from diary.importers import cells, record_file
-from diary.importers.contents import Contents
-from diary.importers.errors import FileError, Question
+from diary.imports.contents import Contents
+from diary.imports.errors import FileError, Question
+from diary.imports.formats import record_file
+from diary.imports.reading import cells
 from diary.models import Clinic
 
 FIELDS = ("name", "birth_year", "sex")

@@ -1,7 +1,6 @@
 """Clinics and their patients."""
 
 import json
-from dataclasses import replace
 from datetime import date, datetime, time
 from hashlib import sha256
 from importlib.resources import files
@@ -15,7 +14,6 @@ from django.utils import timezone as clock
 from diary.rules import emergency_numbers
 from diary.rules.days import MigraineRule
 from diary.rules.questionnaires import INSTRUMENTS
-from diary.rules.toxin import GUIDELINES, Guideline
 
 
 class Clinic(models.Model):
@@ -36,7 +34,7 @@ class Clinic(models.Model):
     escalation_minutes = models.PositiveSmallIntegerField(default=15)
     questionnaire_intervals = models.JSONField(default=dict)  # Days, by instrument. 0 is never.
     response_label = models.CharField(max_length=20, default="days_30")  # Of `outcomes.LABELS`.
-    guideline_changes = models.JSONField(default=dict)  # To `toxin.GUIDELINES`, by name.
+    guideline_changes = models.JSONField(default=dict)  # To the published ones, by name.
 
     @property
     def is_simulated(self) -> bool:
@@ -52,12 +50,6 @@ class Clinic(models.Model):
     def interval_days(self, instrument: str) -> int:
         default = INSTRUMENTS[instrument].default_interval_days
         return int(self.questionnaire_intervals.get(instrument, default))
-
-    def guidelines(self) -> dict[str, Guideline]:
-        return {
-            name: replace(published, **self.guideline_changes.get(name, {}))
-            for name, published in GUIDELINES.items()
-        }
 
 
 class Wording(models.Model):

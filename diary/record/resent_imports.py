@@ -12,10 +12,10 @@ from typing import Any
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from diary.accounts import audit
 from diary.models import Attack, AuditEvent, CheckIn, Dose, Entry, Import, Patient
-from diary.record import quota
+from diary.record import quota, writes
 from diary.rules import cursors, days, spans
-from diary.services import audit, record
 
 UNKNOWN = 0  # In place of an import's number, from a device that was never told it.
 MOST_STAND_INS = 20  # For one patient. Further lost imports share the last, to bound a sync's work.
@@ -25,7 +25,7 @@ MOST_STAND_INS = 20  # For one patient. Further lost imports share the last, to 
 class Resent:
     """An unedited entry of the import with this number."""
 
-    change: record.Change
+    change: writes.Change
     number: int
 
     @property
@@ -36,13 +36,13 @@ class Resent:
 @transaction.atomic(savepoint=False)
 def take_back(
     patient: Patient, resent: Sequence[Resent], *, actor: Any
-) -> list[record.Outcome | None]:
+) -> list[writes.Outcome | None]:
     """Returns each entry's outcome, or None where its import was undone."""
-    record.lock(patient)
+    writes.lock(patient)
     outcomes = {
-        (model, entry.key): record.Outcome(entry, created=False)
+        (model, entry.key): writes.Outcome(entry, created=False)
         for model in {item.change.model for item in resent}
-        for entry in record.stored(
+        for entry in writes.stored(
             patient, model, [item.change.key for item in resent if item.change.model is model]
         )
     }
@@ -51,7 +51,7 @@ def take_back(
     new, allowance = defaultdict(list), quota.Allowance(patient)
     for name, item in missing.items():
         if source := sources.get(item.number):
-            outcomes[name] = outcome = record.Outcome(_entry(item.change), created=True)
+            outcomes[name] = outcome = writes.Outcome(_entry(item.change), created=True)
             try:
                 allowance.take(outcome.entry, earlier=None)
             except quota.OverLimitError as error:
@@ -64,7 +64,7 @@ def take_back(
     return [outcomes.get(item.name) for item in resent]
 
 
-def _entry(change: record.Change) -> Entry:
+def _entry(change: writes.Change) -> Entry:
     entry = change.model.build(change.data, key=change.key, version=change.version)
     entry.derive()
     return entry
@@ -105,7 +105,7 @@ def _new_stand_in(patient: Patient, number: int, actor: Any) -> Import:
 
 
 def _store(patient: Patient, source: Import, entries: list[Entry], actor: Any) -> None:
-    record.add_imported(patient, entries, source.pk, actor)
+    writes.add_imported(patient, entries, source.pk, actor)
     counts = Counter(source.stored) + Counter(entry.kind for entry in entries)
     source.stored = dict(counts, patients=1, days=_days(patient, source))
     source.save(update_fields=["stored"])

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from enum import StrEnum
 from typing import Any
 
-from diary.rules import drugs, ichd3, spans
+from diary.rules import drugs, migraine_features, spans
 from diary.rules.logic import Answer, all_of, any_of
 
 
@@ -135,15 +135,17 @@ def _is_migraine(attack: Entry, rule: MigraineRule) -> Answer:
 def attack_features(attack: Entry) -> tuple[Answer, Answer]:
     """Whether it meets criteria C and D of migraine."""
     return (
-        ichd3.criterion_c(
+        migraine_features.criterion_c(
             unilateral=attack.side in ("left", "right") if attack.side else None,
             pulsating=attack.quality == "pulsating" if attack.quality else None,
             moderate_or_severe=(
-                None if attack.intensity is None else attack.intensity >= ichd3.MODERATE_PAIN
+                None
+                if attack.intensity is None
+                else attack.intensity >= migraine_features.MODERATE_PAIN
             ),
             worse_with_activity=attack.worse_with_activity,
         ),
-        ichd3.criterion_d(
+        migraine_features.criterion_d(
             nausea=attack.nausea,
             vomiting=attack.vomiting,
             photophobia=attack.photophobia,

@@ -11,8 +11,10 @@ from zoneinfo import ZoneInfo
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from diary.imports import uploads
 from diary.models import Import, Job, Notification, Patient, Session
-from diary.services import jobs, reminders, uploads
+from diary.phone import reminders
+from diary.work import jobs
 
 SLACK = timedelta(minutes=10)  # More than any lease or retry, or the drift between two servers.
 

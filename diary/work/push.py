@@ -15,8 +15,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from diary.accounts import events
 from diary.models import Notification, PushSubscription, User
-from diary.services import account_events
 from diary.work.delivery import DeliveryError, DeviceGoneError, Message, RefusedError
 
 MAX_DEVICES = 10
@@ -38,7 +38,7 @@ def subscribe(user: User, *, endpoint: str, keys: dict[str, str]) -> None:
     PushSubscription.objects.update_or_create(endpoint=endpoint, defaults={"user": user, **keys})
     for oldest in user.push_subscriptions.order_by("-pk")[MAX_DEVICES:]:
         oldest.delete()
-    account_events.log("account.push", user, user)
+    events.log("account.push", user, user)
 
 
 @transaction.atomic
@@ -46,7 +46,7 @@ def unsubscribe(user: User, endpoint: str) -> None:
     devices = user.push_subscriptions.filter(endpoint=endpoint)
     user.notifications.filter(device__in=devices).delete()
     if devices.delete()[0]:
-        account_events.log("account.push_off", user, user)
+        events.log("account.push_off", user, user)
 
 
 def endpoints(user: User) -> list[str]:

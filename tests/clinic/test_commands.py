@@ -3,7 +3,7 @@ import re
 import pytest
 from django.core.management import CommandError
 
-from clinic.services import scoring
+from clinic.prediction import scoring
 from deploy.demo.seed import real_diaries
 from diary.models import Clinic, Day, Forecast
 from tests.helpers import command, exported, log_days, make_clinic

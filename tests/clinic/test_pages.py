@@ -5,11 +5,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from clinic.charts import diary as charts
-from clinic.services import scoring
+from clinic.patients.chart import figures
+from clinic.prediction import scoring
 from clinic.worklist import review
+from diary.accounts import clinics
 from diary.models import AuditEvent
-from diary.services import clinics
 from tests.helpers import Api, hit6, log_days, make_patient, make_staff, signed_in
 
 WORDING = {"prompts": "a\nb\nc\n\nd\ne\nf", "options": "1\n2\n3\n4\n5", "licensed": "on"}
@@ -84,7 +84,7 @@ def test_no_line_joins_two_wordings():
         {"date": n, "score": 50, "band": "", "wording_note": "", "wording": wording}
         for n, wording in enumerate("aaba")
     ]
-    assert [trace["x"] for trace in charts.hit6(scores)["data"]] == [[0, 1], [2], [3]]
+    assert [trace["x"] for trace in figures.hit6(scores)["data"]] == [[0, 1], [2], [3]]
 
 
 def test_a_taken_reference_is_a_field_error_that_keeps_what_was_typed(patient, staff):

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from diary.services import clinics, recounts
+from diary.accounts import clinics
+from diary.record import recounts
 from tests.helpers import Api, exported, make_patient, make_staff, signed_in
 
 

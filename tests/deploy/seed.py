@@ -7,9 +7,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from deploy.demo import simulated
+from diary.accounts import clinics
+from diary.accounts.devices import issue_token
 from diary.models import Clinic, Job, Patient, User
-from diary.services import clinics
-from diary.services.devices import issue_token
 from tests.helpers import log_days
 
 

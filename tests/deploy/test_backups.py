@@ -6,11 +6,11 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 
-from clinic.services import scoring, training
+from clinic.prediction import scoring, training
 from deploy.backups import rows, schema
+from diary.accounts import invitations
 from diary.models import Clinic
-from diary.services import accounts
-from diary.services.record import purge_imported
+from diary.record.writes import purge_imported
 from tests.helpers import Api, change, command, log_days, make_patient
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -190,8 +190,8 @@ def test_every_model_can_travel_between_the_databases():
 
 
 def test_a_restore_revives_no_invitation(file, patient):
-    secret = accounts.invite_patient(patient, None)
+    secret = invitations.invite_patient(patient, None)
     command("backup", file)
     lose_everything()
     command("restore", file)
-    assert accounts.open_invitation(secret) is None
+    assert invitations.open_invitation(secret) is None

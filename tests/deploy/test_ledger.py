@@ -9,12 +9,12 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from clinic.services import erasure, fhir_tokens
+from clinic.fhir import tokens
+from clinic.patients import erasure
 from deploy import metrics
 from deploy.backups import automatic
-from diary.accounts import ledger
+from diary.accounts import devices, ledger, second_factor
 from diary.models import CheckIn, Patient, User
-from diary.services import devices, second_factor
 from tests import daemons
 from tests.deploy.clusters import query, succeeded
 from tests.deploy.test_backups import lose_everything
@@ -56,9 +56,7 @@ def test_a_restore_repeats_what_was_taken_away_since(
     clinic.cases.create(key="1", reference="Past-7", code="1.1", answers={})
     devices.change_password(untouched.user, PASSWORD, None)
     token = devices.issue_token(untouched.user)[0]
-    fhir = fhir_tokens.issue(
-        clinic.memberships.get(role="administrator"), "EHR", ["Patient"], 9, None
-    )
+    fhir = tokens.issue(clinic.memberships.get(role="administrator"), "EHR", ["Patient"], 9, None)
     command("backup", tmp_path / "backup")
 
     for reference in ("erased", "past-7"):
@@ -96,7 +94,7 @@ def test_a_restore_repeats_what_was_taken_away_since(
         True,
     ]
     assert not is_signed_in(Client(headers={"Authorization": f"Bearer {token}"}))
-    assert fhir_tokens.find(fhir) is None
+    assert tokens.find(fhir) is None
 
 
 @with_commits

@@ -8,9 +8,10 @@ import pytest
 from django.db.migrations.recorder import MigrationRecorder
 from prometheus_client.parser import text_string_to_metric_families
 
-from clinic.services import scoring, training
+from clinic.prediction import scoring, training
 from deploy import logs, metrics
-from diary.services import jobs, record
+from diary.record import writes
+from diary.work import jobs
 from tasks.app import SWEEPS
 from tests.helpers import log_days
 from tests.servers import ROOT, environment
@@ -63,7 +64,7 @@ def test_a_failed_request_is_logged_by_its_route_and_its_errors_type(api, caplog
         except ValueError as error:
             raise KeyError(PRIVATE) from error
 
-    monkeypatch.setattr(record, "mark_changed", fail)
+    monkeypatch.setattr(writes, "mark_changed", fail)
     caplog.set_level(logging.INFO, "deploy.requests")
     api.client.raise_request_exception = False
     response = api.send("post", f"doses?{PRIVATE}", {"at": "2026-06-15T08:00Z", "drug": PRIVATE})

@@ -20,8 +20,8 @@ STAFF = {name: f"{name}@example.org" for name in ("fine", "deferred", "hanging",
 
 def seed(endpoint):
     """`manage.py shell` runs it. Prints each patient's token."""
+    from diary.accounts import clinics, devices
     from diary.models import User
-    from diary.services import clinics, devices
     from diary.work import push
 
     clinic = clinics.create_clinic("north", "North", escalation_minutes=45)

@@ -51,7 +51,7 @@ def test_the_web_process_loads_neither_the_ml_stack_nor_celery(tmp_path):
     code = "import sys, deploy.wsgi, deploy.urls; print(*sys.modules)"
     env = environment(tmp_path, DJANGO_SETTINGS_MODULE="deploy.settings")
     loaded = set(subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split())
-    assert "clinic.views.chart" in loaded
+    assert "clinic.patients.chart.views" in loaded
     assert not loaded & {"celery", "numpy", "pandas", "plotly", "sklearn"}
 
 

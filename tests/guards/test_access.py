@@ -8,10 +8,10 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import get_resolver
 
+from clinic.fhir import tokens
 from clinic.models import FhirToken
-from clinic.services import fhir_tokens
+from diary.accounts import devices, invitations
 from diary.models import Import
-from diary.services import accounts, devices
 from tests.helpers import inject, make_clinic, make_patient, make_staff, signed_in
 
 NOBODY, PATIENT, ADMINISTRATOR = set(), {"patient"}, {"administrator"}
@@ -116,11 +116,11 @@ def address(clinic, patient, people, entries):
     inject(people["clinician"], patient, "2026-05-20")
     confirmation = {"headache": 1, "h1-code": "1.1"}
     people["clinician"].post(f"/clinic/north/patients/{patient.pk}/diagnosis", confirmation)
-    fhir_tokens.issue(administrator, "EHR", ["Patient"], 1, None)
+    tokens.issue(administrator, "EHR", ["Patient"], 1, None)
     signed_in(patient.user)  # A session can end only another.
     source = {"patient": patient, "by_patient": True, "state": Import.State.DONE, "name": "a.csv"}
     values = {
-        "secret": accounts.invite_staff(clinic, "new@example.org", "nurse"),
+        "secret": invitations.invite_staff(clinic, "new@example.org", "nurse"),
         "slug": clinic.slug,
         "patient_id": patient.pk,
         "key": "hit6",

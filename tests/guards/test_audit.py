@@ -14,7 +14,6 @@ WRITES = {
     *("save", "create", "update", "delete", "upsert", "execute"),
     *("bulk_create", "bulk_update", "get_or_create", "update_or_create"),
 }
-FEATURES = ("patients", "worklist")
 # Modules and functions that may write without auditing.
 UNAUDITED = {
     "audit",
@@ -27,18 +26,18 @@ UNAUDITED = {
         "versions.keep_hyperparameters",
         "versions.note_load_error",
     ),
-    *("alerts", "review", "record.mark_seen"),
+    *("alerts", "review", "writes.mark_seen"),
     # They keep track of background work.
     *("batches", "jobs", "leases", "request_counts", "training", "reminders.send_due"),
     *("clock", "notifying", "outbox"),
-    *("rescoring", "recounts", "record.mark_changed", "uploads.discard"),
+    *("rescoring", "recounts", "writes.mark_changed", "uploads.discard"),
     # They are steps of another service, which audits.
     *(
         "diary_cookie",
         "recovery.end_password_links",
         "sign_outs",
         "devices.end_all",
-        "record.purge_imported",
+        "writes.purge_imported",
         "staff_imports.add",
         "training_sets",
     ),
@@ -85,14 +84,7 @@ def unaudited(services):
 
 
 def test_every_service_that_writes_audits():
-    found = unaudited(
-        functions(
-            "*/services/*.py",
-            "diary/accounts/*.py",
-            "diary/work/*.py",
-            *(f"clinic/{name}/*.py" for name in FEATURES),
-        )
-    )
+    found = unaudited(functions(*(f"{folder}/**/*.py" for folder in ("diary", "clinic"))))
     found = {name for name in found if "views." not in name}  # The next test is for those.
     modules = {name.partition(".")[0] for name in found}
     assert sorted(n for n in found if not UNAUDITED & {n, n.partition(".")[0]}) == []

@@ -12,8 +12,10 @@ from django.db import transaction
 from django.test import Client
 from django.urls import get_resolver
 
+from clinic.treatments.rules import toxin
+from diary.accounts import clinics, invitations
 from diary.models import AuditEvent, Course, Invitation
-from diary.services import accounts, clinics, record
+from diary.record import writes
 from tests.clinic.fhir.records import fill
 from tests.guards.test_access import routes
 from tests.helpers import PASSWORD, code, inject, is_signed_in, make_staff, signed_in
@@ -180,13 +182,13 @@ def test_a_page_left_open_does_not_undo_a_colleagues_or_the_patients_change(
     settings, preventive = only_form(desk, paths[0], "name"), only_form(desk, paths[1], "drug")
     changes = {"guideline_changes": {"NICE": {"cycles": 4}}, "shows_forecast": True}
     clinics.change_settings(clinic, None, emergency_number="999", **changes)
-    record.edit(patient, Course.objects.get(), {"stopped_on": patient.today()})
+    writes.edit(patient, Course.objects.get(), {"stopped_on": patient.today()})
 
     send(desk, paths[0], settings, name="Renamed")
     send(desk, paths[1], preventive, amount="50 mg")
     clinic.refresh_from_db()
     assert (clinic.name, clinic.emergency_number, clinic.shows_forecast) == ("Renamed", "999", True)
-    assert clinic.guidelines()["NICE"].cycles == 4
+    assert toxin.guidelines(clinic.guideline_changes)["NICE"].cycles == 4
     assert Course.objects.values_list("amount", "stopped_on").get() == ("50 mg", patient.today())
 
 
@@ -196,7 +198,7 @@ def test_a_reload_shows_the_same_link_but_not_to_the_next_person(desk, clock):
     link = re.search(r"/join/[\w-]+", send(desk, path, form, email="new@example.org").text)[0]
     clock.shift(timedelta(minutes=5))
     assert link in send(desk, path, form, email="new@example.org").text
-    assert accounts.open_invitation(link.removeprefix("/join/")) == Invitation.objects.get()
+    assert invitations.open_invitation(link.removeprefix("/join/")) == Invitation.objects.get()
     del desk.cookies["sessionid"]
     assert link not in send(desk, path, form, email="new@example.org").text
 
@@ -211,7 +213,7 @@ def double_click(browser, path, **typed):
 
 def test_double_clicks_on_the_way_in(clinic):
     browser = Client(enforce_csrf_checks=True)
-    link = f"/join/{accounts.invite_staff(clinic, 'new@example.org', 'nurse')}"
+    link = f"/join/{invitations.invite_staff(clinic, 'new@example.org', 'nurse')}"
     step = double_click(browser, link, name="New", password=PASSWORD)["Location"]
     secret = re.search(r"(?:[A-Z2-7]{4} ){7}[A-Z2-7]{4}", browser.get(step).text)[0].replace(
         " ", ""

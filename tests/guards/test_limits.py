@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
+from diary.accounts import devices
 from diary.models import RequestCount
-from diary.services import devices
 from tests.helpers import make_patient, signed_in
 
 OVER = 2_000_001

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from schemathesis import GenerationMode, checks
 from schemathesis.core.parameters import ParameterLocation
 
-from diary.services import devices
+from diary.accounts import devices
 from tests.helpers import make_staff
 
 checks.load_all_checks()

@@ -4,7 +4,7 @@ import pytest
 from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
-from diary.rules.intake import screen
+from clinic.diagnosis.rules import screen
 from ml import persistence
 from ml.cases import CrossValidation, case_folds, identities
 from ml.diagnosis import METHODS, CaseMatcher, StackedClassifier, WangMendelClassifier

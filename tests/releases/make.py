@@ -31,13 +31,13 @@ def exported(folder, kind):
 
 
 def fill():
-    from clinic.patients import notes
-    from clinic.services import cases
+    from clinic.diagnosis import cases
+    from clinic.patients.notes import staff_notes
     from clinic.worklist import review
     from deploy.demo import simulated, stories
+    from diary.accounts import clinics, second_factor
     from diary.models import Clinic, Intake, User
     from diary.rules.intake import answers
-    from diary.services import clinics, second_factor
 
     clinic = clinics.create_clinic("simulated", "Simulated clinic", kind=Clinic.Kind.SIMULATED)
     plots = [stories.twelve_week_review, stories.red_flag, stories.between_two_diagnoses]
@@ -49,7 +49,7 @@ def fill():
     second_factor.set_up(user, TOTP_SECRET, "")
     case = answers.cases(Intake.objects.get(patient=patient).answers)[0]
     cases.confirm(patient, 1, case, user, code="1.1")
-    notes.add(patient, user, "A simulated note: é, 頭痛.")
+    staff_notes.add(patient, user, "A simulated note: é, 頭痛.")
     review.review_due()
 
 

@@ -9,13 +9,13 @@ import time_machine
 from django.core.management import call_command
 from django.utils import timezone
 
+from clinic.diagnosis.cases import import_cases
 from clinic.models import Case, ModelVersion, Opinion, ResponseChance
-from clinic.services import scoring
-from clinic.services.cases import import_cases
-from clinic.services.cohort import import_cycles
+from clinic.prediction import scoring
+from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated, stories
+from diary.accounts import clinics
 from diary.models import Clinic, Forecast, Job, TrainingSet, User
-from diary.services import clinics
 from tests.helpers import make_staff, signed_in
 
 RESULTS = {

@@ -6,8 +6,8 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.management import CommandError
 
 from clinic.management import base
+from diary.accounts import devices
 from diary.models import User
-from diary.services import devices
 
 
 class Command(base.Command):

@@ -6,10 +6,10 @@ from django.core.management import CommandError, call_command
 from django.core.validators import EmailValidator
 from django.db import connection, transaction
 
-from clinic.forms.settings import EmergencyNumberField
+from clinic.administration.forms import EmergencyNumberField
 from clinic.management import base
+from diary.accounts import clinics, invitations
 from diary.models import Membership
-from diary.services import accounts, clinics
 
 
 class Command(base.Command):
@@ -45,7 +45,7 @@ class Command(base.Command):
                 slug, options["name"] or slug, timezone=zone, emergency_number=number
             )
             role = Membership.Role.ADMINISTRATOR
-            secret = accounts.invite_staff(clinic, email, role) if email else None
+            secret = invitations.invite_staff(clinic, email, role) if email else None
         self.stdout.write(f"Created clinic {slug}.")
         if not number:
             suggested = clinic.suggested_emergency_number

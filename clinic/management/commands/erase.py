@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from clinic import words
+from clinic.administration import storage
 from clinic.management.base import ClinicCommand
-from clinic.services import erasure
-from diary import storage
+from clinic.pages import words
+from clinic.patients import erasure
 
 
 class Command(ClinicCommand):

@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from clinic.fhir import tokens
 from clinic.fhir.resources import TYPES
-from clinic.forms.fhir import USUAL_DAYS, TokenForm
+from clinic.fhir.token_forms import USUAL_DAYS, TokenForm
 from clinic.management.base import ClinicCommand, whole_number
-from clinic.services import fhir_tokens
 from diary.models import Clinic, Membership
 
 
@@ -26,16 +26,16 @@ class Command(ClinicCommand):
 
     def handle(self, action: str, **options: Any) -> None:
         clinic = self.clinic(options["clinic"])
-        tokens = {token.pk: token for token in fhir_tokens.of_clinic(clinic)}
+        by_id = {token.pk: token for token in tokens.of_clinic(clinic)}
         if action == "create":
             self.stdout.write(self._create(clinic, options))
         elif action == "list":
-            for pk, token in tokens.items():
+            for pk, token in by_id.items():
                 whom = token.patient.reference if token.patient else "every patient"
                 row = [pk, token.name, whom, ",".join(token.types), token.expires_at.date()]
                 self.stdout.write("\t".join(map(str, row)))
-        elif options["id"] in tokens:
-            fhir_tokens.revoke(tokens[options["id"]])
+        elif options["id"] in by_id:
+            tokens.revoke(by_id[options["id"]])
         else:
             raise CommandError("Give --id, with a number that `fhir_token list` shows.")
 
@@ -55,4 +55,4 @@ class Command(ClinicCommand):
         form = TokenForm(options | {"types": types}, clinic)
         if not form.is_valid():
             raise CommandError(" ".join(f"--{name}: {why[0]}" for name, why in form.errors.items()))
-        return fhir_tokens.issue(maker, **form.cleaned_data)
+        return tokens.issue(maker, **form.cleaned_data)

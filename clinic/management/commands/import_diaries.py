@@ -9,18 +9,18 @@ from django.core.management import CommandError
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
+from clinic.imports.staff_imports import STAFF_ROWS
 from clinic.management.base import ClinicCommand, iso_date
 from clinic.management.importing import within_limits
-from clinic.services.staff_imports import STAFF_ROWS
-from diary.importers import cells, dates, diaries, medicines
-from diary.importers.contents import Answers, Contents
-from diary.importers.errors import FileError, opened
-from diary.imports import identities
+from diary.accounts.serializers import TIME_ZONES
+from diary.imports import identities, storing
+from diary.imports.contents import Answers, Contents
+from diary.imports.errors import FileError, opened
+from diary.imports.formats import diaries
+from diary.imports.reading import cells, dates, medicines
 from diary.models import Clinic
 from diary.rules import drugs
 from diary.rules.limits import date_problem
-from diary.serializers.patients import TIME_ZONES
-from diary.services import imports
 
 NEW = {
     "attack": "Attacks",
@@ -104,23 +104,23 @@ class Command(ClinicCommand):
     @within_limits()
     def handle(self, file: Path, dry_run: bool, **options: Any) -> None:
         clinic, source = self.clinic(options["clinic"]), None
-        contents = imports.blank_contents(clinic, _answers(options), STAFF_ROWS)
+        contents = storing.blank_contents(clinic, _answers(options), STAFF_ROWS)
         contents.on_progress = self._progress("Reading")
         try:
             with opened(file) as stream:
                 _read(clinic, stream, contents)
-                imports.refuse_bad_rows(contents)
+                storing.refuse_bad_rows(contents)
         except FileError as error:
             hint = "\nTo store the other rows, pass --skip-bad-rows."
             can_skip = contents.bad_rows and str(FileError(*contents.bad_rows)) in str(error)
             raise CommandError(
                 f"Nothing was stored.\n{error}{hint * bool(can_skip and contents.diaries)}"
             ) from error
-        people = identities.destinations(clinic, contents, most=imports.SAMPLE_SIZE)
+        people = identities.destinations(clinic, contents, most=storing.SAMPLE_SIZE)
         if dry_run:
-            counts, _ = imports.preview(clinic, contents, STAFF_ROWS)
+            counts, _ = storing.preview(clinic, contents, STAFF_ROWS)
         else:
-            source = imports.import_file(
+            source = storing.import_file(
                 clinic, file.name, contents, STAFF_ROWS, self._progress("Storing")
             )
             counts = Counter(source.stored)
@@ -131,13 +131,13 @@ class Command(ClinicCommand):
                 f"To take it out again: undo_import {source.pk} --clinic {clinic.slug}"
             )
 
-    def _progress(self, step: str) -> imports.Progress:
-        return imports.every(3, lambda share: self.stderr.write(f"{step}: {share:.0%}", str))
+    def _progress(self, step: str) -> storing.Progress:
+        return storing.every(3, lambda share: self.stderr.write(f"{step}: {share:.0%}", str))
 
 
 def _read(clinic: Clinic, file: IO[bytes], contents: Contents) -> None:
     try:
-        imports.read(clinic, file, contents)
+        storing.read(clinic, file, contents)
     except identities.MismatchError as error:
         raise FileError(str(error), *map(_both_people, error.mismatches)) from error
 

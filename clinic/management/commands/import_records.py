@@ -5,15 +5,16 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from clinic.diagnosis import case_file, cases
 from clinic.management.base import ClinicCommand
 from clinic.management.importing import within_limits
-from clinic.services import cases, cohort
-from diary.importers import cells, intakes, treatments
-from diary.importers.errors import FileError, opened
+from clinic.treatments import cohort, cohort_file
+from diary.imports.errors import FileError, opened
+from diary.imports.reading import cells
 from diary.models import Clinic
 
 
-def _store_cases(clinic: Clinic, rows: list[intakes.PastCase], dry_run: bool) -> str:
+def _store_cases(clinic: Clinic, rows: list[case_file.PastCase], dry_run: bool) -> str:
     new, corrected = cases.import_cases(clinic, rows, dry_run=dry_run)
     return (
         f"{new + corrected:,} of {len(rows):,} cases."
@@ -22,7 +23,7 @@ def _store_cases(clinic: Clinic, rows: list[intakes.PastCase], dry_run: bool) ->
     )
 
 
-def _store_cycles(clinic: Clinic, rows: list[treatments.ImportedCycle], dry_run: bool) -> str:
+def _store_cycles(clinic: Clinic, rows: list[cohort_file.ImportedCycle], dry_run: bool) -> str:
     new, corrected = cohort.import_cycles(clinic, rows, dry_run=dry_run)
     unchanged = len(rows) - new - corrected
     return f"{new:,} new cycles and {corrected:,} corrected. Unchanged: {unchanged:,}."
@@ -34,8 +35,8 @@ def _references(clinic: Clinic) -> set[str]:
 
 
 KINDS: dict[str, tuple[Callable[..., Any], Callable[..., str]]] = {
-    "intakes": (intakes.read, _store_cases),
-    "treatments": (treatments.read, _store_cycles),
+    "intakes": (case_file.read, _store_cases),
+    "treatments": (cohort_file.read, _store_cycles),
 }
 
 

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.validators import EmailValidator
 
 from clinic.management.base import ClinicCommand
+from diary.accounts import invitations
 from diary.models import Membership
-from diary.services import accounts
 
 
 class Command(ClinicCommand):
@@ -18,4 +18,4 @@ class Command(ClinicCommand):
 
     def handle(self, email: str, clinic: str, role: str, **options: Any) -> None:
         EmailValidator(f"“{email}” is not an e-mail address.")(email)
-        self.print_invitation(email, accounts.invite_staff(self.clinic(clinic), email, role))
+        self.print_invitation(email, invitations.invite_staff(self.clinic(clinic), email, role))

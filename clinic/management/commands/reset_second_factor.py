@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management import base
+from diary.accounts import second_factor
 from diary.models import User
-from diary.services import second_factor
 
 
 class Command(base.Command):

@@ -6,10 +6,10 @@ from django.template.defaultfilters import pluralize
 
 from clinic.management.base import ClinicCommand
 from clinic.models import ModelVersion
-from clinic.reports import REPORTS
-from clinic.selectors import registry
+from clinic.prediction import registry
+from clinic.prediction.reports import REPORTS
 from diary.models import Job
-from diary.services import jobs
+from diary.work import jobs
 
 
 class Command(ClinicCommand):
@@ -23,7 +23,7 @@ class Command(ClinicCommand):
     def handle(self, model: str | None, **options: Any) -> None:
         clinic = self.clinic(options["clinic"])
 
-        from clinic.services import scoring, training  # Slow to load, so not for --help.
+        from clinic.prediction import scoring, training
 
         for job in clinic.jobs.filter(kind__in=[model] if model else Job.Kind.values):
             self.stdout.write(jobs.run(job, partial(training.retrain, force=options["force"])))

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management import base
-from diary.importers import dates
+from diary.imports.reading import dates
 
 
 class Command(base.Command):
@@ -43,7 +43,8 @@ class Command(base.Command):
             raise CommandError(
                 f"--report needs an .html file in a folder that exists, not {report}."
             )
-        methods = import_module(f"clinic.studies.{family}").METHODS  # Slow, so not for --help.
+        # Imported only now, since it is too slow for --help.
+        methods = import_module(f"clinic.prediction.studies.{family}").METHODS
         options["method"] = options["method"] or next(iter(methods))
         if options["method"] not in methods:
             plain = ", ".join(name for name in methods if "+" not in name)

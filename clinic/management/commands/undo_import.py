@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management.base import ClinicCommand, whole_number
+from diary.imports import undoing
 from diary.models import Import
-from diary.services import undoing
 
 
 class Command(ClinicCommand):

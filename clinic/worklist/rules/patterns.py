@@ -5,12 +5,13 @@ from datetime import UTC, date, datetime, time, timedelta
 from statistics import mean
 from typing import Any
 
+from clinic.patients.rules.outlook import EVENTS
+from clinic.treatments.rules import response
 from clinic.worklist.rules.findings import Evidence, Finding, Reason, day_in_words
-from diary.rules import months, overuse, response, spans
+from diary.rules import months, overuse, spans
 from diary.rules.days import Entry, known_until
 from diary.rules.drugs import CLASS_NAMES, DrugClass
 from diary.rules.months import MONTH, Days, Period
-from diary.rules.outlook import EVENTS
 from diary.rules.questionnaires import HIT6
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
 from diary.rules.urgency import Urgency

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from clinic.administration import storage
 from clinic.management import base
-from diary import storage
 
 
 class Command(base.Command):

@@ -1,1 +1,1 @@
-"""Bytes to rows, in memory that does not depend on how a file is padded or nested."""
+"""Turns bytes into tables, and cells into values."""

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 import orjson
 
-from diary.importers.errors import FileError, TooLargeError
+from diary.imports.errors import FileError, TooLargeError
 
 MAX_VALUE = 500_000  # Characters.
 RUN = 30_000  # Characters of a list that are parsed together.

@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, Any
 from xml.parsers import expat
 
-from diary.importers.errors import FileError, TooLargeError
+from diary.imports.errors import FileError, TooLargeError
 from diary.imports.reading import xml_stream
 
 MAX_RATIO = 200  # Of unpacked to packed. Real workbooks stay under 50, and padding reaches 1,000.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from xml.parsers import expat
 
-from diary.importers.errors import TooLargeError
+from diary.imports.errors import TooLargeError
 
 CHUNK = 2**18
 MAX_DEPTH = 50

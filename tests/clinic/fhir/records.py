@@ -8,8 +8,8 @@ from django.utils import timezone
 from fhir.resources.R4B.bundle import Bundle
 
 from clinic import fhir
-from clinic.services import cases as case_service
-from clinic.services import treatments
+from clinic.diagnosis import cases as case_service
+from clinic.treatments import injections
 from deploy.demo import cases
 from diary.models import Forecast, Patient, User
 from diary.rules.intake import answers
@@ -40,7 +40,7 @@ def fill(patient):
     case = answers.cases(intake)[0]
     case_service.confirm(patient, 1, case, clinician(patient), code="1.1", also=["8.2.2"])
     given = {"date": date(2026, 3, 2), "units": {"procerus": 5}, "adverse_effects": 2}
-    treatments.save_injection(patient, None, None, **given, lot="C1")
+    injections.save_injection(patient, None, None, **given, lot="C1")
     Forecast.objects.create(
         patient=patient,
         status="ready",

@@ -6,8 +6,8 @@ from clinic.fhir import bundles, elements, resources
 from clinic.fhir import codes as systems
 from clinic.models import Case
 from deploy.demo import cases
+from diary.accounts import clinics
 from diary.rules import drugs
-from diary.services import clinics
 from tests.clinic.fhir.records import codes, exported, fill, having, walk
 from tests.helpers import hit6, log_days, make_clinic, make_patient
 

@@ -7,12 +7,12 @@ from django.test import Client
 from fhir.resources.R4B.capabilitystatement import CapabilityStatement
 from fhir.resources.R4B.operationoutcome import OperationOutcome
 
+from clinic.administration import staff as staff_service
+from clinic.fhir import tokens
 from clinic.fhir.resources import TYPES
 from clinic.models import FhirToken
-from clinic.services import fhir_tokens
+from diary.accounts import devices
 from diary.models import AuditEvent
-from diary.services import devices
-from diary.services import staff as staff_service
 from tests.clinic.fhir.records import codes, exported, fill, valid
 from tests.helpers import command, log_days, make_clinic, make_patient, make_staff, signed_in
 
@@ -27,7 +27,7 @@ def bearer(secret):
 
 
 def system(maker, types=TYPES, patient=None):
-    return bearer(fhir_tokens.issue(maker, "Records system", types, 30, patient))
+    return bearer(tokens.issue(maker, "Records system", types, 30, patient))
 
 
 def pages(client, url):

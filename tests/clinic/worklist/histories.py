@@ -6,11 +6,12 @@ Nothing here knows how the worklist decides. It only does what patients and staf
 from datetime import timedelta
 from uuid import uuid4
 
-from clinic.services import treatments
+from clinic.treatments import injections
+from clinic.treatments.rules import toxin
 from clinic.worklist.rules.findings import Reason
+from diary.accounts import clinics
 from diary.models import Attack, CheckIn, Course, Dose, Forecast, Intake, Questionnaire, RedFlag
-from diary.rules import toxin
-from diary.services import clinics, record
+from diary.record import writes
 from tests.helpers import hit6, log_days
 
 HOUR, DAY = timedelta(hours=1), timedelta(1)
@@ -29,11 +30,11 @@ class History:
         return self.patient.today() - timedelta(days)
 
     def put(self, model, key=None, **data):
-        return record.put(self.patient, model, key or str(uuid4()), data, self.patient.user).key
+        return writes.put(self.patient, model, key or str(uuid4()), data, self.patient.user).key
 
     def edit(self, model, key, **data):
         entry = model.objects.get(patient=self.patient, key=key)
-        record.edit(self.patient, entry, data, self.patient.user)
+        writes.edit(self.patient, entry, data, self.patient.user)
 
     def about(self, value, unit, most):
         return value + self.dice.randint(-most, most) * unit
@@ -109,10 +110,10 @@ class Overuse(History):
 
     def take(self, drug, days):
         changes = [
-            record.Change(Dose, str(uuid4()), {"at": self.patient.now() - n * DAY, "drug": drug})
+            writes.Change(Dose, str(uuid4()), {"at": self.patient.now() - n * DAY, "drug": drug})
             for n in range(days)
         ]
-        record.apply(self.patient, changes)
+        writes.apply(self.patient, changes)
         return [change.key for change in changes]
 
     def episode(self):
@@ -190,7 +191,7 @@ class Outlook(History):
         ahead = {"horizon": 28, "expected": 15, "low": 9, "high": 21, "at_least": at_least}
         fields = {"status": "ready", "outlook": ahead | {"chances": ["relapse"]}}
         Forecast.objects.update_or_create(patient=self.patient, defaults=fields)
-        record.mark_changed(self.patient)
+        writes.mark_changed(self.patient)
 
     def episode(self):
         self.wait(57)
@@ -224,7 +225,7 @@ class InjectionDue(History):
 
     def inject(self, day, stored=None):
         units = {muscle: standard for muscle, (standard, _) in toxin.PREEMPT.items()}
-        treatments.save_injection(self.patient, stored, None, date=day, units=units)
+        injections.save_injection(self.patient, stored, None, date=day, units=units)
 
     def episode(self):
         self.wait(1)

@@ -5,7 +5,7 @@ import pytest
 
 from clinic.worklist import actions
 from clinic.worklist.rules.findings import Reason
-from diary.services import clinics
+from diary.accounts import clinics
 from tests.clinic.worklist.histories import HISTORIES
 from tests.helpers import act, hit6, inject, log_days, make_staff, signed_in, todo
 

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from clinic.worklist import notifying
 from deploy import metrics
-from diary.services import clinics
+from diary.accounts import clinics
 from tests.helpers import Api, act, deliver, make_clinic, make_patient, make_staff, make_user
 from tests.servers import DEVICE_KEYS, free_port
 

@@ -3,14 +3,14 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from clinic.selectors import lists
-from clinic.services import scoring
+from clinic.patients import lists
+from clinic.prediction import scoring
 from clinic.worklist import review
 from clinic.worklist.rules.findings import Reason
 from deploy.demo import simulated
 from deploy.demo.stories import STORIES
+from diary.accounts import clinics
 from diary.models import Forecast
-from diary.services import clinics
 from tests.helpers import (
     act,
     hit6,

@@ -7,8 +7,8 @@ from uuid import uuid4
 import pytest
 
 from clinic.models import Alert
+from diary.accounts import clinics
 from diary.models import Import, RedFlag
-from diary.services import clinics
 from tests.helpers import Api, act, change, command, make_staff, todo
 
 KEY = str(uuid4())

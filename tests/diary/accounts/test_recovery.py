@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
+from diary.accounts import invitations
 from diary.models import User
-from diary.services import accounts
 from tests.helpers import (
     ask_for_reset,
     deliver,
@@ -75,9 +75,9 @@ def test_the_code_cannot_be_guessed_or_used_with_a_later_link(nurse, staff, char
 
 def test_a_colleague_whom_one_has_just_invited_does_not_count(clinic, staff, chart, clock):
     administrator = clinic.memberships.get().user
-    accounts.invite_staff(clinic, "nurse@north.example", "nurse", administrator)
+    invitations.invite_staff(clinic, "nurse@north.example", "nurse", administrator)
     double = signed_in(make_staff(clinic, "nurse"))
-    accounts.invite_staff(clinic, "clinician@north.example", "clinician", administrator)
+    invitations.invite_staff(clinic, "clinician@north.example", "clinician", administrator)
     twin = signed_in(make_staff(clinic))
     for maker, confirmer in ((staff, double), (twin, double), (double, staff)):
         make_link(maker, chart)
@@ -111,7 +111,7 @@ def test_removal_names_but_leaves_alone_the_patients_whom_they_first_invited(
     clinic, nurse, staff, client
 ):
     newcomer = clinic.patients.create(reference="new", timezone="UTC")
-    client.post(f"/join/{accounts.invite_patient(newcomer, nurse)}", NEW | {"consent": "on"})
+    client.post(f"/join/{invitations.invite_patient(newcomer, nurse)}", NEW | {"consent": "on"})
     assert "Patient new (new@example.org)" in remove(staff, nurse).text
     assert is_signed_in(client)
 

@@ -6,9 +6,10 @@ from datetime import timedelta
 import pytest
 from django.db import DataError, OperationalError
 
-from diary.imports import quota
+from diary.imports import quota, uploads
 from diary.models import CheckIn, Import, UploadPart
-from diary.services import leases, record, uploads
+from diary.record import writes
+from diary.work import leases
 from tests import files
 from tests.files import shown, upload, work_through_uploads
 from tests.helpers import command
@@ -78,9 +79,9 @@ def test_an_import_that_keeps_failing_is_given_up_and_taken_out(
             raise failure
         add(patient, *arguments)
 
-    add, failures = record.add_imported, []
+    add, failures = writes.add_imported, []
     monkeypatch.setattr(uploads, "AT_ONCE_BYTES", 0)
-    monkeypatch.setattr(record, "add_imported", fail_on_the_second)
+    monkeypatch.setattr(writes, "add_imported", fail_on_the_second)
     path, _ = upload(staff, "/clinic/north/data", TWO)
     work_through_uploads()
     staff.post(path, shown(staff, path) | {"store": ""})

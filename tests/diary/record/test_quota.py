@@ -4,8 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from diary.models import Attack, Patient
-from diary.record import quota
-from diary.services import record
+from diary.record import quota, writes
 from tests.helpers import Api, change, make_staff
 
 YEAR = {"start": "2025-06-14T08:00Z", "end": "2026-06-14T08:00Z"}
@@ -55,11 +54,11 @@ def test_an_import_past_a_limit_stores_nothing(load, patient):
 
 
 def test_a_sync_that_waited_for_an_erasure_is_not_found(api, monkeypatch):
-    lock = record.lock
+    lock = writes.lock
 
     def erased_first(patient):
         Patient.objects.filter(pk=patient.pk).delete()
         lock(patient)
 
-    monkeypatch.setattr(record, "lock", erased_first)
+    monkeypatch.setattr(writes, "lock", erased_first)
     assert api.send("post", "sync", {"changes": [change("red_flag", **FLAG)]}).status_code == 404

@@ -4,9 +4,9 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
+from diary.imports import undoing
 from diary.models import Import, Patient
 from diary.rules import cursors
-from diary.services import undoing
 from tests.helpers import change
 
 DAYS = "date,headache\n2026-06-01,yes\n2026-06-02,no\n"

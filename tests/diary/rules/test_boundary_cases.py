@@ -5,7 +5,9 @@ from itertools import product
 
 import pytest
 
-from diary.rules import drugs, ichd3, menstrual, months, overuse, response
+from clinic.patients.rules import menstrual
+from clinic.treatments.rules import response
+from diary.rules import drugs, migraine_features, months, overuse
 from diary.rules.questionnaires import HIT6, MIDAS
 from tests.helpers import HIT6_KEYS
 
@@ -110,9 +112,9 @@ def test_midas_grades_leave_out_the_last_two_items(days, grade):
 @pytest.mark.parametrize(
     ("criterion", "definition"),
     [
-        (ichd3.criterion_c, lambda *features: sum(features) >= 2),
+        (migraine_features.criterion_c, lambda *features: sum(features) >= 2),
         (
-            ichd3.criterion_d,
+            migraine_features.criterion_d,
             lambda nausea, vomits, light, sound: nausea or vomits or (light and sound),
         ),
     ],

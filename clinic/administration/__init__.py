@@ -1,0 +1,1 @@
+"""Running a clinic: its settings, its staff and its audit trail."""

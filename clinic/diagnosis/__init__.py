@@ -1,0 +1,1 @@
+"""The intake's assessment, confirmed diagnoses and the case library."""

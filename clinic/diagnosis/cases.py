@@ -1,0 +1,120 @@
+"""Confirmed diagnoses, and the case library."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from clinic.diagnosis.assessment import Diagnosis
+from clinic.diagnosis.case_file import PastCase
+from clinic.diagnosis.rules.groups import CONFIRMABLE
+from clinic.models import Alert, Case
+from clinic.worklist import actions, lists
+from clinic.worklist.rules.findings import Reason
+from diary.accounts import audit, clinics
+from diary.models import Clinic, Job, Patient
+from diary.record import writes
+from diary.rules.intake import answers
+from diary.rules.intake.questions import MAX_HEADACHES
+from diary.rules.urgency import Urgency
+from diary.work import jobs
+
+_REPLACED = ("code", "also", "comment", "confirmed_by", "confirmed_on", "state", "answers")
+
+
+@transaction.atomic
+def confirm(
+    patient: Patient, headache: int, case: answers.Case, actor: Any, **diagnosis: Any
+) -> None:
+    """It clears no flag, so it settles the intake's review only if that carries none."""
+    found = Diagnosis(patient)
+    key = _key(found, headache)
+    earlier = patient.cases.filter(key=key).values(*_REPLACED).first()
+    fields = {"answers": answers.without_text(case), "state": Case.State.PENDING, **diagnosis}
+    signed = {"confirmed_by": actor.label, "confirmed_on": patient.today(), "import_id": None}
+    patient.cases.update_or_create(clinic=patient.clinic, key=key, defaults=fields | signed)
+    if "1.3" in (diagnosis["code"], earlier and earlier["code"]):
+        clinics.change_patient(
+            patient, actor, chronic_migraine=patient.cases.filter(code="1.3").exists()
+        )
+    if not any(flag.urgency == Urgency.SEE_SOON for flag in found.flags):
+        note = f"Confirmed: {CONFIRMABLE[diagnosis['code']]}."
+        writes.lock(patient)
+        reviews = lists.unresolved(patient).filter(reason=Reason.INTAKE)
+        if versions := dict(reviews.values_list("pk", "version")):
+            actions.handle(
+                patient, versions=versions, state=Alert.State.RESOLVED, by=actor, note=note
+            )
+    audit.log("diagnosis.confirm", patient, actor, earlier=earlier, code=diagnosis["code"])
+    jobs.request(patient.clinic, Job.Kind.DIAGNOSIS)
+
+
+def _key(found: Diagnosis, headache: int) -> str:
+    """Never that of another headache's case, which may have been stored under this number."""
+    if own := found.confirmed.get(headache):
+        return own.key
+    taken = {case.key for case in found.confirmed.values()}
+    keys = (Case.key_for(found.patient, n) for n in (headache, *range(1, MAX_HEADACHES + 1)))
+    return next(key for key in keys if key not in taken)
+
+
+@transaction.atomic
+def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> None:
+    for case in chosen.exclude(state=state).select_related("patient"):
+        detail = {"case": case.pk, "state": state, "earlier": {"state": case.state}}
+        audit.log("case.review", case.patient or clinic, actor, **detail)
+    chosen.update(state=state)
+    jobs.request(clinic, Job.Kind.DIAGNOSIS)
+
+
+@transaction.atomic
+def import_cases(
+    clinic: Clinic, past: Sequence[PastCase], *, dry_run: bool = False
+) -> tuple[int, int]:
+    """Returns how many were new, and how many corrected. They are history, so they raise no alert."""
+    rows = _by_key(past)
+    stored = list(clinic.cases.order_by("pk"))
+    known = {case.key for case in stored}
+    # A case that the file still lists is another headache of that patient, and not a mistake.
+    unlisted: defaultdict[str, list[Case]] = defaultdict(list)
+    for case in stored:
+        if case.reference and case.key not in rows:
+            unlisted[case.reference].append(case)
+    patients = dict(clinic.patients.values_list("reference", "pk"))
+    new, corrected, earlier = [], [], {}
+    for key, (reference, code, given) in rows.items():
+        if key in known:
+            continue
+        kept = answers.without_text(given)
+        old = next((c for c in unlisted[reference] if c.answers == kept and c.code != code), None)
+        if old is None:
+            fields = {"reference": reference, "code": code, "answers": kept}
+            new.append(Case(clinic=clinic, key=key, patient_id=patients.get(reference), **fields))
+            continue
+        unlisted[reference].remove(old)
+        earlier[old.pk] = old.code
+        old.key, old.code = key, code
+        if old.state == Case.State.IN_LIBRARY:  # It was accepted with the other diagnosis.
+            old.state = Case.State.PENDING
+        corrected.append(old)
+    if (new or corrected) and not dry_run:
+        Case.objects.bulk_create(new)
+        Case.objects.bulk_update(corrected, ["key", "code", "state"])
+        audit.log("import", clinic, cases=len(new), corrected=earlier)
+        jobs.request(clinic, Job.Kind.DIAGNOSIS)
+    return len(new), len(corrected)
+
+
+def _by_key(past: Sequence[PastCase]) -> dict[str, PastCase]:
+    seen: Counter[str] = Counter()
+    rows = {}
+    for row in past:
+        digest = hashlib.sha256(json.dumps(row, sort_keys=True).encode()).hexdigest()
+        # Without a reference, two identical rows are two people. With one, they are a repeat.
+        seen[digest] += not row.reference
+        rows[f"{digest}/{seen[digest]}"] = row
+    return rows

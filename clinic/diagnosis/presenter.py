@@ -1,0 +1,128 @@
+from collections.abc import Mapping
+from typing import Any
+
+from clinic.diagnosis.assessment import Headache
+from clinic.diagnosis.rules import screen
+from clinic.diagnosis.rules.classify import PROBABLE, Classification, Result, classify
+from clinic.diagnosis.rules.groups import GROUPS, group_of
+from clinic.models import Case
+from clinic.prediction.reports import diagnosis
+from diary.rules.intake import answers
+from diary.rules.intake.questions import QUESTIONS
+
+KEY_ANSWERS = ("side", "quality", "intensity", "minutes", "days", "symptoms")
+MOST_UNDECIDED = 6
+
+
+def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, Any]:
+    verdicts = {
+        diagnosis.TITLES.get(name, "ICHD-3 rules"): GROUPS[group]
+        for name, group in row.verdicts.items()
+    }
+    return {
+        "row": row,
+        "gist": gist(row.case),
+        **criteria(row.rules),
+        "disagreement": verdicts if len(set(verdicts.values())) > 1 else {},
+        "models": [
+            _model(name, row, report[name])
+            for name in diagnosis.TITLES
+            if name != "cases" and name in report
+        ],
+        "library_status": diagnosis.status(report["cases"]) if report else "",
+        "answers": [
+            (question.label, answers.in_words(key, row.case[key]))
+            for key, question in QUESTIONS.items()
+            if key in row.case
+        ],
+        "changed_since": row.confirmed is not None
+        and row.confirmed.answers != answers.without_text(row.case),
+    }
+
+
+def criteria(rules: Classification) -> dict[str, Any]:
+    def shown(result: Result) -> dict[str, Any]:
+        # "One criterion is unmet" says nothing without the criteria that it falls short of.
+        near = [rules.results[code] for code in PROBABLE.get(result.code, ())]
+        closest = min(
+            near,
+            key=lambda parent: abs([c.met for c in parent.criteria].count(False) - 1),
+            default=None,
+        )
+        return {"result": result, "closest": closest, "is_lead": result is rules.lead}
+
+    closest_first = sorted(
+        rules.undecided, key=lambda result: -sum(c.met is True for c in result.criteria)
+    )
+    undecided = closest_first[:MOST_UNDECIDED]
+    keys = dict.fromkeys(
+        key for result in undecided for criterion in result.criteria for key in criterion.questions
+    )
+    return {
+        "lead": rules.lead,
+        "accompanying": rules.accompanying,
+        "candidates": [
+            shown(result) for result in sorted(rules.candidates, key=lambda r: r is not rules.lead)
+        ],
+        "undecided": [shown(result) for result in closest_first],
+        "unmet": [shown(result) for result in rules.results.values() if result.met is False],
+        "to_ask": [
+            f"{q.label}: {q.text}" if q.text else f"{q.label}?"
+            for q in (QUESTIONS[key] for key in keys)
+        ],
+    }
+
+
+def gist(case: answers.Case) -> str:
+    return " · ".join(answers.described(key, case[key]) for key in KEY_ANSWERS if key in case)
+
+
+def case(row: Case) -> dict[str, Any]:
+    lead = classify([row.answers])[0].lead
+    return {
+        "case": row,
+        "gist": gist(row.answers),
+        "lead": lead,
+        "differs": lead is not None and group_of(lead.code) != group_of(row.code),
+        "contradictions": list(answers.contradictions(row.answers)),
+    }
+
+
+def _model(name: str, row: Headache, found: Mapping[str, Any]) -> dict[str, Any]:
+    shown = {
+        "title": diagnosis.TITLES[name],
+        "status": diagnosis.status(found),
+        "served": found["served"],
+    }
+    if not (opinion := row.models.get(name)):
+        return shown
+    reading, sensitivities = opinion["reading"], found["validated"]["classes"]
+    subject = next(iter(reading.concerns), None) or next(iter(reading.chances), None)
+    reasons = opinion["reasons"][subject] if opinion["reasons"] and subject else []
+    return shown | {
+        "reading": reading,
+        "rule": opinion["rule"],
+        "classes": [
+            {
+                "name": group,
+                "chance": (reading.concerns | reading.chances).get(group),
+                "sensitivity": figures["sensitivity"],
+            }
+            for group, figures in sorted(
+                sensitivities.items(),
+                key=lambda item: -(reading.concerns | reading.chances).get(item[0], -1),
+            )
+        ],
+        "not_assessed": diagnosis.not_assessed(found),
+        "reasons": [_reason(name, key, row.case) for key in reasons],
+        "relies_on": [
+            diagnosis.question_name(group["group"]).partition(" (")[0]
+            for group in found["importance"][:4]
+        ],
+    }
+
+
+def _reason(model: str, key: str, case: answers.Case) -> str:
+    if model in diagnosis.SCREENS:
+        return f"{key}: {screen.variables(case)[key]}"
+    return answers.described(key, case[key])

@@ -1,0 +1,145 @@
+"""A diary as cases for the criteria, and where it differs from what the patient recalled."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from statistics import median, multimode
+from typing import Any
+
+from clinic.diagnosis.rules.facts import AtLeast
+from clinic.patients.rules import menstrual
+from diary.rules import months, overuse
+from diary.rules.days import Entry, attack_features, has_end
+from diary.rules.intake.answers import Case, in_words
+from diary.rules.intake.questions import DRUGS, QUESTIONS
+from diary.rules.logic import all_of
+from diary.rules.months import MONTH, Days
+
+MONTHS_READ = 4  # "Over three months".
+SYMPTOMS = ("nausea", "vomiting", "photophobia", "phonophobia")
+DAYS_THAT_DIFFER = 5
+
+
+def cases(
+    attacks: Sequence[Entry], treated: set[date], days: Days, last: date, age: int | None
+) -> list[Case]:
+    """Up to two kinds: attacks with migraine's pain features, and those without.
+
+    `treated` are the dates of doses that may have cut an attack short.
+    """
+    periods = months.series(days, last, MONTHS_READ)
+    shared = _month(days, periods) | {
+        "age": age,
+        "months": AtLeast((last - min(days, default=last)).days / 30),
+    }
+    kinds = [[a for a in attacks if attack_features(a)[0] is answer] for answer in (True, False)]
+    found = []
+    for kind in filter(None, kinds):
+        share = len({attack.date for attack in kind}) / len({attack.date for attack in attacks})
+        own_days = (
+            None
+            if shared["all_days"] is None
+            else type(shared["all_days"])(share * shared["all_days"])
+        )
+        found.append(shared | _usual(kind, treated) | {"days": own_days})
+    return found or (
+        [shared | {"days": shared["all_days"]}] if periods[-1]["headache"]["count"] else []
+    )
+
+
+def _month(days: Days, periods: Sequence[months.Period]) -> Case:
+    def count(period: months.Period, measure: str) -> float:
+        rate = months.rate(period, measure)
+        return AtLeast(period[measure]["count"]) if rate is None else rate
+
+    def throughout(measure: str, least: int) -> bool | None:
+        counts = [count(period, measure) for period in periods]
+        return all_of(*(n >= least or (None if isinstance(n, AtLeast) else False) for n in counts))
+
+    month = periods[-1]
+    uses = overuse.monthly_use(day["drug_classes"] for day in months.within(days, month["last"]))
+    number = AtLeast if month["logged_days"] < MONTH else float
+    taken = {use.drug_class: use.days for use in uses if use.drug_class in DRUGS}
+    cycle = menstrual.pattern(days)
+    return {
+        "all_days": count(month, "headache"),
+        "migraine_days": count(month, "migraine"),
+        "frequent_long": throughout("headache", 15),
+        "drug_days": count(month, "acute_medication"),
+        "drugs_long": throughout("acute_medication", 10),
+        "drugs": list(taken) if taken or not month["acute_medication"]["count"] else None,
+        **{f"{name}_days": number(count) for name, count in taken.items()},
+        "menstrual": cycle and {True: "also", False: "no", None: None}[cycle["two_of_three"]],
+    }
+
+
+def _usual(attacks: Sequence[Entry], treated: set[date]) -> Case:
+    def usual(values: Any) -> Any:
+        given = [value for value in values if value not in (None, "")]
+        modes = multimode(given)
+        return modes[0] if len(modes) == 1 else None
+
+    def field(name: str) -> Any:
+        return usual(getattr(attack, name) for attack in attacks)
+
+    def middle(values: list[Any]) -> float | None:
+        return median(values) if values else None
+
+    def lengths(among: Any) -> float | None:
+        return middle([(a.end - a.start).total_seconds() / 60 for a in among if has_end(a)])
+
+    untreated, any_length = lengths(a for a in attacks if a.date not in treated), lengths(attacks)
+    auras = [attack.aura for attack in attacks if attack.aura is not None]
+    areas = [attack.areas for attack in attacks if attack.areas]
+    return {
+        "pattern": "attacks",
+        "attacks": AtLeast(len(attacks)),
+        "minutes": AtLeast(any_length) if untreated is None and any_length else untreated,
+        "per_day": max(Counter(attack.date for attack in attacks).values())
+        if len(attacks) >= MONTH
+        else None,
+        "intensity": middle(
+            [attack.intensity for attack in attacks if attack.intensity is not None]
+        ),
+        "side": usual({"left": "one", "right": "one"}.get(a.side, a.side) for a in attacks),
+        "areas": sorted({area for chosen in areas for area in chosen}) if areas else None,
+        "quality": field("quality"),
+        "activity": field("worse_with_activity"),
+        "symptoms": {name: field(name) for name in SYMPTOMS},
+        "aura": sorted({kind for aura in auras for kind in aura}) if auras else None,
+        "aura_repeated": sum(map(bool, auras)) >= 2 or None,
+    }
+
+
+def disagreements(recalled: Sequence[Case], logged: Sequence[Case]) -> Iterator[str]:
+    """What the diary mostly shows, where no kind of headache in the intake says the same."""
+    if not (recalled and logged):
+        return
+    counts = {
+        "Headache days a month": (
+            sum(c["days"] for c in recalled) if all("days" in c for c in recalled) else None,
+            logged[0]["all_days"],
+        ),
+        "Medication days a month": (recalled[0].get("drug_days"), logged[0]["drug_days"]),
+    }
+    for label, (said, seen) in counts.items():
+        is_partial = isinstance(seen, AtLeast)
+        if (
+            said is not None
+            and (seen - said if is_partial else abs(seen - said)) > DAYS_THAT_DIFFER
+        ):
+            yield f"{label}: about {said:g} in the intake, {'at least ' * is_partial}{seen:.0f} in the diary."
+
+    main = max(logged, key=lambda case: case.get("attacks", 0))
+    for key in ("side", "quality", "activity"):
+        answers = {
+            {"whole": "both", "dull": "pressing", "electric": "stabbing"}.get(c[key], c[key])
+            for c in recalled
+            if key in c
+        }
+        if answers and main.get(key) not in (None, *answers):
+            yield f"{QUESTIONS[key].label}: “{in_words(key, main[key])}” in the diary, but not in the intake."
+    for name, present in main.get("symptoms", {}).items():
+        ticked = {name in case["symptoms"] for case in recalled if "symptoms" in case}
+        if ticked and present not in (None, *ticked):
+            yield f"{name.capitalize()}: {'usual' if present else 'usually absent'} in the diary, unlike in the intake."

@@ -1,0 +1,90 @@
+"""ICHD-3 chapter 2."""
+
+from clinic.diagnosis.rules.common import (
+    HOUR,
+    SEVERE_PAIN,
+    attacks,
+    frequent,
+    in_attacks,
+    lasts,
+    over_three_months,
+    painful,
+)
+from clinic.diagnosis.rules.facts import Diagnosis, Facts
+from diary.rules.logic import Answer, all_but_one, all_of, any_of, at_least, negated
+
+
+def _t(f: Facts) -> Answer:
+    return painful(f) and at_least(
+        2,
+        f.is_in("side", "both", "whole"),
+        f.is_in("quality", "pressing", "dull"),
+        negated(f.between("intensity", SEVERE_PAIN)),
+        negated(f.get("activity")),
+    )
+
+
+def _quiet(f: Facts) -> Answer:
+    light_and_sound = all_of(f.has("symptoms", "photophobia"), f.has("symptoms", "phonophobia"))
+    return negated(any_of(f.has("symptoms", "nausea", "vomiting"), light_and_sound))
+
+
+def _quiet_when_chronic(f: Facts) -> Answer:
+    two = at_least(
+        2, *(f.has("symptoms", name) for name in ("photophobia", "phonophobia", "nausea"))
+    )
+    sick = any_of(
+        f.has("symptoms", "vomiting"), all_of(f.has("symptoms", "nausea"), f.get("strong_nausea"))
+    )
+    return negated(any_of(two, sick))
+
+
+_FEATURES = {"Two of: both sides, pressing, mild or moderate, not worse with activity": _t}
+_EPISODIC = {
+    "30 minutes to 7 days": lasts(30, 7 * 24 * HOUR),
+    **_FEATURES,
+    "No nausea or vomiting, and not both photophobia and phonophobia": _quiet,
+}
+DEFINITE = (
+    Diagnosis(
+        "2.3",
+        "Chronic tension-type headache",
+        {
+            "On 15 or more days a month, for over three months": lambda f: frequent(f, 15),
+            "Hours to continuous": lambda f: any_of(
+                f.is_in("pattern", "continuous"), in_attacks(f, "minutes", 2 * HOUR)
+            ),
+            **_FEATURES,
+            "At most one of photophobia, phonophobia and mild nausea, and no vomiting": _quiet_when_chronic,
+        },
+    ),
+    Diagnosis(
+        "2.2",
+        "Frequent episodic tension-type headache",
+        {
+            "Ten or more episodes, on 1–14 days a month for over three months": lambda f: all_of(
+                attacks(10)(f), f.between("days", 1, 14.999), over_three_months(f)
+            ),
+            **_EPISODIC,
+        },
+    ),
+    Diagnosis(
+        "2.1",
+        "Infrequent episodic tension-type headache",
+        {
+            "Ten or more episodes, on under 12 days a year": lambda f: all_of(
+                attacks(10)(f), f.between("days", 0, 0.999)
+            ),
+            **_EPISODIC,
+        },
+    ),
+)
+PROBABLE = Diagnosis(
+    "2.4",
+    "Probable tension-type headache",
+    {
+        "Exactly one criterion of 2.1, 2.2 or 2.3 is unmet": lambda f: any_of(
+            *(all_but_one(*diagnosis.answers(f)) for diagnosis in DEFINITE)
+        )
+    },
+)

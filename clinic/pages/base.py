@@ -1,0 +1,72 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.urls import reverse
+
+from clinic.pages.direction import without_overrides
+from clinic.worklist import lists
+from diary.accounts import access, audit
+from diary.models import Membership, Patient
+
+View = Callable[..., HttpResponse]
+
+PER_PAGE = 50
+LISTS = {"worklist", "patients", "library", "import", "audit"}  # They show many patients at once.
+
+
+def staff_view(view: View) -> View:
+    """Turns the URL's slug into the visitor's membership, and its id into a patient, or a 404."""
+
+    @wraps(view)
+    def wrapper(request: HttpRequest, slug: str, **kwargs: Any) -> HttpResponse:
+        member = access.membership(request.user, slug)
+        if "patient_id" in kwargs:
+            kwargs["patient"] = access.clinic_patient(member, kwargs.pop("patient_id"))
+        return view(request, member, **kwargs)
+
+    return wrapper
+
+
+def administrator_view(view: View) -> View:
+    @wraps(view)
+    def checked(request: HttpRequest, member: Membership, **kwargs: Any) -> HttpResponse:
+        if member.role != Membership.Role.ADMINISTRATOR:
+            raise PermissionDenied("Only the clinic’s administrator can do this.")
+        return view(request, member, **kwargs)
+
+    return staff_view(checked)
+
+
+def page(request: HttpRequest, member: Membership, template: str, **context: Any) -> HttpResponse:
+    if context.get("patient"):
+        audit.log("record.read", context["patient"], request.user, path=request.path)
+    elif template in LISTS:
+        audit.log("list.read", member.clinic, request.user, path=request.path)
+    frame = {
+        "member": member,
+        "clinic": member.clinic,
+        "clinics": access.clinics(request.user),
+        "flags": lists.flag_count(member.clinic),
+    }
+    html = render_to_string(f"clinic/{template}.html", frame | context, request)
+    return HttpResponse(without_overrides(html))
+
+
+def to_patient(name: str, patient: Patient, section: str | None = None) -> HttpResponse:
+    return redirect(
+        reverse(f"clinic:{name}", args=[patient.clinic.slug, patient.pk], fragment=section)
+    )
+
+
+def posted(request: HttpRequest) -> Any:
+    return request.POST if request.method == "POST" else None
+
+
+def one_page(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, PER_PAGE).get_page(request.GET.get("page"))

@@ -1,0 +1,176 @@
+"""Figures as phrases, shared by the chart and the documents so that they say the same."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from clinic.diagnosis.rules.groups import CONFIRMABLE
+from clinic.models import Injection
+from clinic.patients.review import Review
+from clinic.patients.rules.outlook import EVENTS
+from clinic.treatments.rules import response
+from diary.models import Forecast, choices
+from diary.phone import setup
+from diary.rules import months
+
+Row = Mapping[str, Any]
+
+MET = {True: "Met", False: "Unmet", None: "Unknown"}
+MEASURES = {
+    "headache": "Headache days",
+    "migraine": "Migraine days",
+    "acute_medication": "Medication days",
+    "hours": "Headache hours",
+}
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def diagnosis(code: str) -> str:
+    return f"{code} {CONFIRMABLE[code]}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: no forecast is that sure."""
+    return f"{min(max(probability, 0.01), 0.99):.0%}"
+
+
+def signed(number: float, scale: int = 1) -> str:
+    whole = round(number * scale)
+    return f"{whole:+}".replace("-", "−") if whole else "0"
+
+
+def risk(forecast: Forecast) -> str:
+    if forecast.date is None or forecast.probability is None:
+        return f"{forecast.get_status_display()}."
+    model = forecast.get_model_display().lower()
+    reasons = "".join(f" {reason['text']}." for reason in forecast.reasons[:2])
+    return f"{percent(forecast.probability)} on {day(forecast.date)} ({model}).{reasons}"
+
+
+def outlook(ahead: Row | None) -> list[str]:
+    if ahead is None:
+        return []
+    days = f"About {count(round(ahead['expected']), 'headache day')} in the next {ahead['horizon']}"
+    return [
+        f"{days} (80% interval {ahead['low']}–{ahead['high']}).",
+        *(
+            f"{percent(chance)} chance of {EVENTS[name]}."
+            for name, chance in ahead["chances"].items()
+        ),
+    ]
+
+
+def baseline(period: Row | None) -> str:
+    if period is None:
+        return "There is no baseline yet."
+    logged = (
+        f", {count(period['logged_days'], 'day')} logged" if period.get("from_diary", True) else ""
+    )
+    return f"Baseline: {period['label']}, {day(period['first'])} to {day(period['last'])}{logged}."
+
+
+def score(result: Row) -> str:
+    return f"{result['score']} ({result['band']}) on {day(result['date'])}."
+
+
+def hit6_change(hit6: Row) -> str:
+    changes = [
+        (hit6["change_from_baseline"], hit6["meaningful_from_baseline"], "from baseline"),
+        (hit6["change"], hit6["meaningful"], "from the last"),
+    ]
+    known = [
+        f"{signed(change)} {since}{' (meaningful)' if meaningful else ''}"
+        for change, meaningful, since in changes
+        if change is not None
+    ]
+    return f"{', '.join(known) or 'No earlier score in this wording'}."
+
+
+def class_name(drug_class: str) -> str:
+    return setup.class_names()[drug_class]
+
+
+def use(row: Row) -> str:
+    overuse = f" (overuse is {row['threshold']} or more)" if row["overused"] else ""
+    return f"{class_name(row['drug_class'])}: {row['days']} day{'s' * (row['days'] != 1)}{overuse}"
+
+
+def dates(course: Row) -> str:
+    start = day(course.get("date") or course["start"])
+    return f"{start} to {day(course['stopped_on'])}" if course["stopped_on"] else f"since {start}"
+
+
+def stop_reason(reason: str) -> str:
+    return "Unsuitable" if reason == "unsuitable" else str(choices.StopReason(reason).label)
+
+
+def current_treatment(review: Review) -> list[str]:
+    treatments = review.treatments
+    lines = [
+        f"{course['drug']} {course['amount']}".strip() + f", {dates(course)}"
+        for course in treatments.current_courses
+    ]
+    if due_on := treatments.injection_due_on:
+        cycle = treatments.cycles[-1]
+        given = f"{cycle['total_units']} U{' off protocol' * cycle['off_protocol']} on {day(cycle['start'])}"
+        toxin = [
+            f"BoNT-A, cycle {cycle['number']}: {given}, next due {day(due_on)}",
+            f"This cycle: {outcome(cycle)}",
+        ]
+        if (cycle["adverse_effects"] or 1) > 1:
+            toxin[1] += (
+                f". Adverse effects {Injection.AdverseEffects(cycle['adverse_effects']).label}"
+            )
+        for row in treatments.guidelines:
+            no_response, remission = (criterion.met for criterion in row["stop"].criteria)
+            if no_response or remission:
+                toxin[1] += (
+                    f". {row['name']} stop rule met ({'no response' if no_response else 'remission'})"
+                )
+        lines = toxin + lines
+    return lines
+
+
+def recently_stopped(review: Review) -> list[str]:
+    """Preventives, and BoNT-A, that were stopped in the last 12 weeks. The latest is first."""
+    stops = [
+        (c["stopped_on"], f"{c['drug']} {c['amount']}".strip(), c["stop_reason"])
+        for c in review.treatments.courses
+        if c["stopped_on"]
+    ]
+    if review.patient.toxin_stopped_on and not review.treatments.on_toxin:
+        stops.append((review.patient.toxin_stopped_on, "BoNT-A", ""))
+    return [
+        f"{name}, on {day(on)}" + (f" ({stop_reason(reason).lower()})" if reason else "")
+        for on, name, reason in sorted(stops, reverse=True)
+        if (review.today - on).days <= response.CYCLE
+    ]
+
+
+def outcome(result: Row) -> str:
+    """A cycle's or a preventive's response."""
+    if result["current"] is None:
+        return "Under four weeks"
+    if result["level"] is None:
+        if not months.rate(result["baseline"]):
+            return "Unknown: no baseline"
+        return "Unknown: " + (
+            "the diary stopped" if result["current"]["ends_silent"] else "too few days logged"
+        )
+    verdict = f"{result['level']}% response" if result["level"] else "No response"
+    so_far = "" if result["finished"] else " so far"
+    return f"{verdict}{so_far} ({response.in_words(result['falls']['headache'])})"
+
+
+def erased(versions: int, is_compacted: bool) -> str:
+    text = f"The patient has been erased. Model versions deleted with them: {versions}."
+    if not is_compacted:
+        text += " To clear what is left in the database’s files, have `cephalog compact` run."
+    return text

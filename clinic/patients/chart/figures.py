@@ -1,0 +1,82 @@
+from collections.abc import Sequence
+from datetime import timedelta
+from html import escape
+from itertools import groupby
+from typing import Any
+
+from clinic.pages import words
+from clinic.pages.figures import Figure, figure
+from diary.rules import months
+from diary.rules.questionnaires.hit6 import HIT6
+
+MARGIN = timedelta(10)
+COLOURS = {"headache": "--ache-strong", "migraine": "--danger", "acute_medication": "--accent"}
+
+
+def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]]) -> Figure:
+    """A month without a rate is a gap in the line, never a low point on it."""
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": words.MEASURES[name],
+            "x": [period["last"] for period in periods],
+            "y": [months.rate(period, name) for period in periods],
+            "line": {"color": colour, "dash": dash, "width": 3 if dash == "solid" else 1.5},
+            "hovertemplate": "%{y} in the 28 days to %{x|%-d %b}",
+        }
+        for (name, colour), dash in zip(COLOURS.items(), ("solid", "dash", "dot"), strict=True)
+    ]
+    shown = [event for event in events if event["date"] >= periods[0]["first"]]
+    x_axis = {
+        "type": "date",
+        "showgrid": False,
+        "range": [periods[0]["first"], periods[-1]["last"] + MARGIN],
+    }
+    chart = figure(traces, x_axis, {"range": [0, 36], "tickvals": [0, 7, 14, 21, 28]})
+    chart["layout"] |= {
+        "showlegend": True,
+        "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
+        "annotations": [
+            {
+                "x": event["date"],
+                "y": 0,
+                "ay": 30 + 4 * (index % 2),
+                "ayref": "y",
+                "ax": 0,
+                "text": escape(event["text"]),  # Plotly reads labels as markup.
+                "arrowcolor": "--edge",
+                "arrowhead": 0,
+                "arrowwidth": 1,
+                "font": {"size": 11},
+            }
+            for index, event in enumerate(shown)
+        ],
+    }
+    return chart
+
+
+def hit6(scores: Sequence[dict[str, Any]]) -> Figure | None:
+    """One line for each run of a wording, so that no line joins two."""
+    if not scores:
+        return None
+    runs = [list(run) for _, run in groupby(scores, lambda score: score["wording"])]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "x": [score["date"] for score in run],
+            "y": [score["score"] for score in run],
+            "text": [f"{score['band']}<br>{score['wording_note']}" for score in run],
+            "line": {"color": "--accent"},
+            "marker": {"size": 8},
+            "hovertemplate": "%{y}: %{text}<extra></extra>",
+        }
+        for run in runs
+    ]
+    lowest, highest = HIT6.score_range
+    x_axis = {"type": "date", "tickformat": "%-d %b<br>%Y", "showgrid": False, "nticks": 7}
+    if len({score["date"] for score in scores}) < 4:
+        x_axis["tickvals"] = [score["date"] for score in scores]
+    y_axis = {"range": [lowest - 2, highest + 2], "tickvals": [*HIT6.bands, highest]}
+    return figure(traces, x_axis, y_axis)

@@ -1,0 +1,94 @@
+"""One patient's page."""
+
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from clinic.pages import words
+from clinic.pages.base import one_page, page, posted, staff_view, to_patient
+from clinic.patients.chart import figures, presenter
+from clinic.patients.forms import NoteForm
+from clinic.patients.notes import patient_notes, staff_notes
+from clinic.patients.review import Review
+from clinic.prediction import figures as models
+from clinic.prediction import registry
+from clinic.prediction.reports import recurrence
+from clinic.worklist import lists
+from clinic.worklist.review import refresh_if_due
+from diary.accounts import recovery
+from diary.models import Attack, Forecast, Membership, Patient
+from diary.record import summary
+from diary.rules import months
+
+TIMELINE_MONTHS = 26
+RECENT_ATTACKS = 8
+RECENT_NOTES = 3
+
+
+@staff_view
+def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    form = NoteForm(posted(request))
+    if form.is_valid():
+        staff_notes.add(patient, request.user, form.cleaned_data["text"])
+        return to_patient("chart", patient, "notes")
+
+    review, version = Review(patient), registry.served_model(member.clinic)
+    refresh_if_due(review)
+    periods = summary.recent_months(review.days, review.month["last"], TIMELINE_MONTHS)
+    events = presenter.events(review)
+    stamp = stamp_of(
+        patient, review.forecast
+    )  # Read first, so that what comes meanwhile is fetched.
+    unread, read = patient_notes.of_patient(patient)
+    notes = patient.notes.order_by("-pk")
+    latest_note = notes.filter(about="").first()
+    return page(
+        request,
+        member,
+        "patient/chart",
+        patient=patient,
+        review=review,
+        forecast=review.forecast,
+        version=version,
+        form=form,
+        stamp=stamp,
+        is_locked=patient.user_id and recovery.is_locked(patient),
+        alerts=lists.unresolved(patient),
+        tiles=[presenter.tile(review, name) for name in months.MEASURES],
+        treatment=words.current_treatment(review),
+        stopped=words.recently_stopped(review),
+        periods=periods,
+        events=events,
+        calendar=presenter.calendar(review),
+        attacks=presenter.attacks(patient, _attacks(patient)[:RECENT_ATTACKS]),
+        latest_note=latest_note,
+        # The worklist's notes are many, and must not push out the plan from the last visit.
+        notes=list(dict.fromkeys(filter(None, [*notes[:RECENT_NOTES], latest_note]))),
+        unread=unread,
+        read=read[: max(RECENT_NOTES - len(unread), 0)],
+        timeline_chart=figures.timeline(periods, events),
+        hit6_chart=figures.hit6(review.hit6_scores),
+        risk_chart=models.risk(review.forecast),
+        importance=recurrence.importance(version.report if version else {}),
+    )
+
+
+@staff_view
+def attacks(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    shown = one_page(request, _attacks(patient))
+    rows = presenter.attacks(patient, shown)
+    return page(request, member, "patient/attacks", patient=patient, shown=shown, attacks=rows)
+
+
+@staff_view
+def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    """An open page polls this, and reloads its content when it changes."""
+    return HttpResponse(stamp_of(patient, summary.forecast(patient)), content_type="text/plain")
+
+
+def stamp_of(patient: Patient, forecast: Forecast) -> str:
+    risk = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
+    return f"{patient.revision}/{risk}/{lists.stamp(patient.alerts.all())}/{patient.notes.count()}"
+
+
+def _attacks(patient: Patient) -> QuerySet[Attack]:
+    return Attack.objects.filter(patient=patient, deleted=False).order_by("-date", "-start")

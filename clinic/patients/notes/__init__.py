@@ -1,0 +1,1 @@
+"""Notes that staff and patients write."""

@@ -1,0 +1,92 @@
+"""What patients write about a day, an attack or in the intake, and whether staff have read it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from hashlib import sha256
+
+from django.db import transaction
+
+from clinic.models import ReadNote, Snapshot
+from diary.accounts import audit
+from diary.models import Attack, CheckIn, Intake, Patient, User
+from diary.record import writes
+from diary.rules.intake.question import Kind
+from diary.rules.intake.questions import QUESTIONS
+
+
+@dataclass
+class PatientNote:
+    key: str
+    date: date
+    text: str
+    about: str
+    is_imported: bool
+
+    @property
+    def digest(self) -> str:
+        """Of the words too, so that a note is unread again once the patient adds to it."""
+        return sha256(f"{self.key} {self.text.strip()}".encode()).hexdigest()[:32]
+
+
+def by_patient(patients: Sequence[Patient]) -> defaultdict[int, list[PatientNote]]:
+    """Each patient's notes, the latest first."""
+    found = defaultdict(list)
+    for model, about in ((CheckIn, ""), (Attack, "About an attack")):
+        rows = model.objects.filter(patient__in=patients, deleted=False, notes__gt="")
+        for pk, key, day, text, import_id in rows.values_list(
+            "patient_id", "key", "date", "notes", "import_id"
+        ):
+            found[pk].append(PatientNote(key, day, text, about, bool(import_id)))
+    for intake in Intake.objects.filter(patient__in=patients, deleted=False):
+        found[intake.patient_id] += _in_intake(intake)
+    for notes in found.values():
+        notes.sort(key=lambda note: (note.date, note.key), reverse=True)
+    return found
+
+
+def _in_intake(intake: Intake) -> list[PatientNote]:
+    parts = [intake.answers["person"], *intake.answers["headaches"]]
+    return [
+        PatientNote(
+            f"{intake.key} {key} {number}",
+            intake.date,
+            text,
+            f"Intake, {QUESTIONS[key].label.lower()}",
+            bool(intake.import_id),
+        )
+        for number, answers in enumerate(parts)
+        for key, text in answers.items()
+        if text and QUESTIONS[key].kind == Kind.TEXT
+    ]
+
+
+def unread(notes: dict[int, list[PatientNote]]) -> dict[int, list[PatientNote]]:
+    """Of these notes, by patient. Imported ones were written before the clinic kept the diary."""
+    read = set(ReadNote.objects.filter(patient__in=notes).values_list("patient_id", "digest"))
+    return {
+        pk: [note for note in own if not note.is_imported and (pk, note.digest) not in read]
+        for pk, own in notes.items()
+    }
+
+
+def of_patient(patient: Patient) -> tuple[list[PatientNote], list[PatientNote]]:
+    """Their unread notes, and the others."""
+    notes = by_patient([patient])
+    new = unread(notes).get(patient.pk, [])
+    keys = {note.key for note in new}
+    return new, [note for note in notes[patient.pk] if note.key not in keys]
+
+
+@transaction.atomic
+def mark_read(patient: Patient, *, digests: Collection[str], by: User) -> None:
+    """Only as they were worded on the reader's screen."""
+    writes.lock(patient)
+    waiting, _ = of_patient(patient)
+    read = [ReadNote(patient=patient, digest=n.digest) for n in waiting if n.digest in digests]
+    if read:
+        ReadNote.objects.bulk_create(read)
+        Snapshot.objects.filter(patient=patient).update(unread_notes=len(waiting) - len(read))
+        writes.mark_changed(patient)  # Voids a review under way, which counted them as unread.
+        audit.log("note.read", patient, by, notes=len(read))

@@ -1,0 +1,1 @@
+"""Copying in a paper diary."""

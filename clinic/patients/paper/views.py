@@ -1,0 +1,102 @@
+"""Copying in a paper diary."""
+
+from datetime import date, timedelta
+from uuid import uuid5
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from clinic.pages.base import page, posted, staff_view, to_patient
+from clinic.patients.paper import entries
+from clinic.patients.paper.forms import PaperDayForm, QuestionnaireForm
+from diary.models import CheckIn, Dose, Membership, Patient, Questionnaire
+from diary.record import questionnaires, reads, writes
+from diary.rules import drugs
+from diary.rules.limits import FIRST_DATE
+
+
+@staff_view
+def diary(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    today = patient.today()
+    first = _month(request.GET.get("month"), today)
+    following = (first + timedelta(31)).replace(day=1)
+    days = [
+        first + timedelta(n) for n in range((min(following, today + timedelta(1)) - first).days)
+    ]
+    forms = _forms(request, patient, days)
+    if all([form.is_valid() for form in forms]):  # noqa: C419 (every row must show its errors)
+        rows = {form.day: form.changes() for form in forms if form.has_changed()}
+        entries.save_days(patient, rows, request.user)
+        messages.success(request, f"Saved changes to {len(rows)} of {first:%B}’s days.")
+        return redirect(request.get_full_path())
+
+    logged = reads.days(patient, first, days[-1])
+    return page(
+        request,
+        member,
+        "patient/paper",
+        patient=patient,
+        forms=forms,
+        has_errors=any(form.errors for form in forms),
+        first=first,
+        earlier=first - timedelta(1),
+        later=following if following <= today else None,
+        attack_days={day["date"] for day in logged if day["headache"] and not day["checked_in"]},
+        drugs=drugs.CATALOGUE,
+        questionnaires=questionnaires.forms(member.clinic),
+    )
+
+
+def _month(text: str | None, today: date) -> date:
+    try:
+        first = date.fromisoformat(f"{text}-01") if text else today.replace(day=1)
+    except ValueError:
+        raise Http404 from None
+    if not FIRST_DATE <= first <= today:
+        raise Http404
+    return first
+
+
+def _forms(request: HttpRequest, patient: Patient, days: list[date]) -> list[PaperDayForm]:
+    live = (days[0], days[-1])
+    check_ins = {row["date"]: row for row in reads.entries(patient, CheckIn, *live)}
+    taken = {row["id"]: row["drug"] for row in reads.entries(patient, Dose, *live)}
+    return [
+        PaperDayForm(
+            posted(request),
+            day,
+            check_ins.get(day, {}),
+            [taken[key] for key in entries.dose_keys(patient, day) if key in taken],
+        )
+        for day in days
+    ]
+
+
+@staff_view
+def questionnaire(
+    request: HttpRequest, member: Membership, patient: Patient, key: str
+) -> HttpResponse:
+    definition = next(
+        (f for f in questionnaires.forms(member.clinic) if f["instrument"] == key), None
+    )
+    if definition is None:
+        raise Http404
+    form = QuestionnaireForm(posted(request), patient.today(), definition)
+    if not form.is_valid():
+        return page(
+            request,
+            member,
+            "patient/questionnaire",
+            patient=patient,
+            form=form,
+            definition=definition,
+        )
+    answers = dict(sorted(form.cleaned_data.items()))
+    day = answers.pop("date")
+    entry = {"date": day, "instrument": key, "wording": definition["wording"], "answers": answers}
+    # One paper form a date, so entering it again corrects it.
+    writes.put(
+        patient, Questionnaire, str(uuid5(patient.uid, f"paper {key} {day}")), entry, request.user
+    )
+    return to_patient("chart", patient)

@@ -1,0 +1,1 @@
+"""Patterns in one patient's diary, as pure functions."""

@@ -1,0 +1,1 @@
+"""Trains the models, and scores patients with them. Only this package imports `ml`."""

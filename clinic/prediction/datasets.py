@@ -1,0 +1,151 @@
+"""The one boundary between the database and the tables that `ml` takes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db.models import Exists, Min, OuterRef, Q
+
+from clinic.diagnosis.assessment import usable_cases
+from clinic.diagnosis.rules import screen
+from clinic.diagnosis.rules.classify import classify
+from clinic.diagnosis.rules.groups import group_of
+from clinic.models import Case, Injection
+from clinic.treatments.cycles import Cycle, of_clinic
+from clinic.treatments.rules.outcomes import responded
+from clinic.treatments.rules.predictors import PREDICTORS
+from diary import sql
+from diary.models import Clinic, Course, Day, Patient
+from diary.rules.intake import answers
+from diary.rules.intake.question import Kind
+from diary.rules.intake.questions import QUESTIONS
+from ml import recurrence
+from ml.diagnosis.training import MAX_CASES
+from ml.recurrence.diaries import ANSWERS
+from ml.response.training import MAX_CYCLES
+
+FIRST_DRAW = 300  # Patients. Some will have no usable day.
+
+Type = Patient.HeadacheType
+
+
+def diaries(
+    patients: Sequence[Patient], since: date = date.min
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `days` and `patients` tables of `ml.recurrence`."""
+    numbers = ("headache", "checked_in", *ANSWERS)
+    where = "patient_id = %s AND date >= %s AND headache IS NOT NULL ORDER BY date"
+    parts = [np.empty((2 + len(numbers), 0))]
+    for pk in sorted(patient.pk for patient in patients):
+        if rows := sql.select(Day, ("date", *numbers), where, pk, since):
+            dates, *answers = zip(*rows, strict=True)
+            parts.append(
+                np.array([[pk] * len(rows), [*map(date.toordinal, dates)], *answers], float)
+            )
+    days = pd.DataFrame(np.hstack(parts).T, columns=["patient", "day", *numbers])
+    return days.astype({"patient": int, "day": int}), _people(patients)
+
+
+def training_diaries(clinic: Clinic) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Of a large clinic, only as many patients as training takes. Their `uid` is the random draw."""
+    checks_in = Exists(Day.objects.filter(patient=OuterRef("pk"), checked_in=True))
+    patients, count = clinic.patients.exclude(allows_training=False).filter(checks_in), FIRST_DRAW
+    while True:
+        drawn = list(patients.order_by("uid")[:count])
+        days, people = diaries(drawn)
+        if len(drawn) < count or recurrence.fills_sample(days):
+            return days, people
+        count *= 2
+
+
+def training_cycles(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
+    """The three tables of `ml.response.train`, for cycles whose outcome is known."""
+    label = clinic.response_label
+    known = [
+        cycle
+        for cycle in of_clinic(clinic, MAX_CYCLES)
+        if responded(label, cycle.result) is not None
+    ]
+    rows = [(cycle.person, cycle.stage, responded(label, cycle.result)) for cycle in known]
+    return (
+        pd.DataFrame(rows, columns=["person", "stage", "responded"]),
+        predictor_table(known),
+        pd.DataFrame({"label": [label]}),
+    )
+
+
+def predictor_table(cycles: list[Cycle]) -> pd.DataFrame:
+    return pd.DataFrame([cycle.values for cycle in cycles], columns=list(PREDICTORS), dtype=float)
+
+
+def training_cases(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
+    """The three tables of `ml.diagnosis.train`."""
+    usable = usable_cases(clinic)
+    latest = usable.reverse().values("pk")[:MAX_CASES]
+    rows = list(usable.filter(Q(pk__in=latest) | Q(state=Case.State.IN_LIBRARY)))
+    found = [classify([row.answers])[0] for row in rows]
+    people = [
+        f"{row.patient_id or ''}/{'' if row.patient_id else row.reference or row.key}"
+        for row in rows
+    ]
+    cases = pd.DataFrame(
+        {
+            "group": [group_of(row.code) for row in rows],
+            "person": pd.factorize(pd.Series(people))[0],
+            "in_library": [row.state == Case.State.IN_LIBRARY for row in rows],
+            "rules": [group_of(rules.lead.code) if rules.lead else "" for rules in found],
+            "is_probable": [rules.needs_case_library for rules in found],
+        }
+    )
+    tables = (cases, *case_tables([row.answers for row in rows]).values())
+    return tuple(table.set_axis([row.pk for row in rows]) for table in tables)
+
+
+def case_tables(cases: list[answers.Case]) -> dict[str, pd.DataFrame]:
+    types = {
+        name: object if name in QUESTIONS and QUESTIONS[name].kind == Kind.ONE else float
+        for name in answers.features({})
+    }
+    return {
+        "answers": pd.DataFrame(map(answers.features, cases), columns=list(types)).astype(types),
+        "screen": pd.DataFrame(
+            map(screen.variables, cases), columns=list(screen.variables({})), dtype=object
+        ),
+    }
+
+
+def person(sex: str, headache_type: str) -> dict[str, Any]:
+    return {
+        "female": Patient.is_female(sex),
+        "aura": headache_type != Type.NO_AURA if headache_type else None,
+        "no_aura": headache_type != Type.AURA if headache_type else None,
+    }
+
+
+def _people(patients: Sequence[Patient]) -> pd.DataFrame:
+    injections = defaultdict(list)
+    for pk, day in (
+        Injection.objects.filter(patient__in=patients)
+        .order_by("date")
+        .values_list("patient", "date")
+    ):
+        injections[pk].append(day.toordinal())
+    going = Course.objects.filter(patient__in=patients, deleted=False, stopped_on=None)
+    courses = dict(going.values_list("patient").annotate(Min("date")))
+
+    def row(patient: Patient) -> dict[str, Any]:
+        started_on = patient.treatment_started_on or courses.get(patient.pk)
+        given = tuple(injections[patient.pk])
+        return {
+            "birth_day": date(patient.birth_year, 7, 1).toordinal() if patient.birth_year else None,
+            "treatment_day": given[0] if given else started_on and started_on.toordinal(),
+            "injection_days": given,
+            **person(patient.sex, patient.headache_type),
+        }
+
+    return pd.DataFrame.from_dict(
+        {patient.pk: row(patient) for patient in patients}, orient="index"
+    )

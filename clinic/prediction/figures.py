@@ -1,0 +1,158 @@
+from collections.abc import Mapping, Sequence
+from html import escape
+from textwrap import wrap
+from typing import Any
+
+from clinic.pages.figures import Figure, figure
+from diary.models import Forecast
+
+GROUP_NAMES = {
+    "own_rate": "Own running rate",
+    "last_year": "Last 48 weeks",
+    "long_run": "Last 16 weeks",
+    "last_two_weeks": "Last 2 weeks",
+    "last_days": "Last few days",
+    "weekday": "Day of the week",
+    "pain": "Last pain",
+    "medication": "Acute medication",
+    "sleep": "Sleep",
+    "stress": "Stress",
+    "cycle": "Menstrual cycle",
+    "injection": "Time since BoNT-A",
+    "treatment_time": "Time in treatment",
+    "headache_type": "Headache type",
+    "age": "Age",
+    "sex": "Sex",
+    "air_quality": "Air quality",
+}
+REASONS_SHOWN = 4
+
+
+def risk(forecast: Forecast) -> Figure | None:
+    """A waterfall, from a typical day in this clinic to this patient's day."""
+    if forecast.probability is None:
+        return None
+    steps = {
+        GROUP_NAMES[reason["group"]]: reason["effect"]
+        for reason in forecast.reasons[:REASONS_SHOWN]
+    }
+    if rest := forecast.reasons[REASONS_SHOWN:]:
+        steps["All the rest"] = sum(reason["effect"] for reason in rest)
+    trace = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": ["Typical day here", *steps, "This patient"],
+        "x": [forecast.probability - sum(steps.values()), *steps.values(), 0],
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "increasing": {"marker": {"color": "--ache-strong"}},
+        "decreasing": {"marker": {"color": "--accent"}},
+        "totals": {"marker": {"color": "--edge"}},
+        "connector": {"line": {"color": "--edge", "width": 1}},
+        "hovertemplate": "%{final:.0%}<extra></extra>",
+    }
+    return figure([trace], {"range": [0, 1], "tickformat": ".0%"}, {"autorange": "reversed"})
+
+
+def group_name(group: str) -> str:
+    return GROUP_NAMES.get(group, group)
+
+
+def importance(groups: Sequence[Mapping[str, Any]]) -> Figure:
+    bounds = [group["interval"] or [group["mean"]] * 2 for group in groups]
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "y": [group_name(group["group"]) for group in groups],
+        "x": [group["mean"] for group in groups],
+        "error_x": {
+            "array": [
+                high - group["mean"] for group, (_, high) in zip(groups, bounds, strict=True)
+            ],
+            "arrayminus": [
+                group["mean"] - low for group, (low, _) in zip(groups, bounds, strict=True)
+            ],
+            "color": "--text",
+            "thickness": 1,
+        },
+        "marker": {"color": "--accent"},
+        "hovertemplate": "%{x:.4f}<extra></extra>",
+    }
+    x_axis = {"title": {"text": "Rise in Brier when shuffled", "font": {"size": 13}}}
+    return figure([trace], x_axis, {"autorange": "reversed", "dtick": 1})
+
+
+def curves(lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], x: str, y: str) -> Figure:
+    """Lines on a unit square, with its diagonal."""
+    diagonal = {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "line": {"color": "--edge", "dash": "dot", "width": 1},
+        "showlegend": False,
+    }
+    traces: list[dict[str, Any]] = [
+        {"name": name, "x": list(xs), "y": list(ys), "line": {"color": colour}}
+        for (name, (xs, ys)), colour in zip(
+            lines.items(), ("--accent", "--ache-strong"), strict=False
+        )
+    ]
+    axes = (
+        {"range": [0, 1.02], "tickformat": ".0%", "title": {"text": title, "font": {"size": 13}}}
+        for title in (x, y)
+    )
+    chart = figure([diagonal, *traces], *axes)
+    chart["layout"] |= {
+        "showlegend": len(lines) > 1,
+        "legend": {"x": 1, "y": 0.02, "xanchor": "right"},
+    }
+    return chart
+
+
+def calibration(bins: Sequence[Mapping[str, float]]) -> Figure:
+    points = [row["predicted"] for row in bins], [row["observed"] for row in bins]
+    return curves({"Held-out days": points}, "Forecast", "Happened")
+
+
+def tree(edges: Sequence[Mapping[str, Any]]) -> Figure:
+    """Left to right, so that long names have room."""
+    levels = [
+        list(dict.fromkeys(edge["feature"] for edge in edges if edge["level"] == n))
+        for n in range(3)
+    ]
+    places = {
+        (n, name): (row + 1) / (len(names) + 1)
+        for n, names in enumerate(levels)
+        for row, name in enumerate(names)
+    }
+    lines = [
+        {
+            "x": [edge["level"] - 1, edge["level"]],
+            "y": [
+                places[edge["level"] - 1, edge["parent"]],
+                places[edge["level"], edge["feature"]],
+            ],
+            "mode": "lines",
+            "line": {"color": "--edge", "width": 1},
+            "hoverinfo": "skip",
+        }
+        for edge in edges
+        if edge["level"]
+    ]
+    nodes = [
+        {
+            "x": level,
+            "y": height,
+            "text": "<br>".join(escape(line, quote=False) for line in wrap(name, 13)),
+            "showarrow": False,
+            "bgcolor": "--card",
+            "bordercolor": "--accent",
+            "borderpad": 2,
+            "font": {"color": "--text", "size": 11},
+        }
+        for (level, name), height in places.items()
+    ]
+    chart = figure(
+        lines, {"visible": False, "range": [-0.5, 2.5]}, {"visible": False, "range": [0.95, 0.05]}
+    )
+    chart["layout"]["annotations"] = nodes
+    return chart

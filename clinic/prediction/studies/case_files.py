@@ -1,0 +1,55 @@
+"""A file with one row per case, as the table that a classifier takes."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from clinic.prediction.studies import any_table
+from diary.imports.errors import FileError, opened
+from ml.cases import identities
+
+
+class CaseFile:
+    def __init__(self, path: Path, target: str | None) -> None:
+        if not target:
+            raise FileError("Pass --target with the heading of the column to predict.")
+        with opened(path) as file:
+            columns = any_table.read(file, target)
+            if not columns.values:
+                raise FileError("No column is left to predict from.")
+        self._is_numeric = columns.is_numeric
+        labelled = np.array([label is not None for label in columns.target])
+        if not labelled.any():
+            raise FileError(f"No row has a value for “{target}”.")
+        self.X = self._frame(columns.values)[labelled].reset_index(drop=True)
+        self.y = np.array(columns.target, object)[labelled]
+        self._people = np.array(columns.people)[labelled] if columns.people else None
+        self.without_target = int((~labelled).sum())
+        self.notes = (
+            [f"Rows left out, for an empty target: {self.without_target:,}."]
+            if self.without_target
+            else []
+        )
+        if columns.left_out:
+            self.notes.append(
+                f"Columns left out, as empty or as identifiers: {', '.join(columns.left_out)}."
+            )
+
+    def patients(self) -> np.ndarray:
+        """With no column to say, rows are one patient if too alike to be so by chance."""
+        if self._people is not None:
+            return pd.factorize(self._people)[0]
+        count = len(self.X)
+        codes = (pd.factorize(self.X[name], use_na_sentinel=False)[0] for name in self.X)
+        surprise = sum(-np.log(np.bincount(code)[code] / count) for code in codes)
+        return np.where(surprise > 2 * np.log(count), identities(self.X), count + np.arange(count))
+
+    def like(self, path: Path) -> pd.DataFrame:
+        with opened(path) as file:
+            return self._frame(any_table.read_like(file, self._is_numeric))
+
+    def _frame(self, values: dict[str, list[Any]]) -> pd.DataFrame:
+        types = {name: float if numeric else object for name, numeric in self._is_numeric.items()}
+        return pd.DataFrame(values).astype(types)

@@ -1,0 +1,129 @@
+"""Which model version a clinic serves. Pages call this, so it loads no model."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, Model, QuerySet
+
+from clinic.models import ModelVersion, Pin
+from clinic.prediction.registry import model_versions
+from diary import sql
+from diary.accounts import audit, training_sets
+from diary.models import Clinic, Patient, TrainingSet
+from diary.work import jobs, rescoring
+
+FILES_KEPT = 10  # Older versions keep their figures only, unless in use.
+FAILED_TO_LOAD = "Its file failed to load, and was discarded."
+
+
+@transaction.atomic
+def request(clinic: Clinic, family: str, actor: Any) -> None:
+    jobs.request(clinic, family)
+    audit.log("model.request", clinic, actor, family=family)
+
+
+@transaction.atomic
+def add(
+    source: TrainingSet, family: str, rival: int | None, after: int, **fields: Any
+) -> ModelVersion | None:
+    """None if a withdrawal has since deleted its data, or `rival`, which it was judged against.
+
+    `after` is the latest version's number when the training began.
+    """
+    clinic = source.clinic
+    training_sets.lock(clinic)
+    versions = model_versions(clinic, family)
+    if not clinic.training_sets.filter(pk=source.pk).exists() or (
+        rival and not versions.filter(number=rival).exists()
+    ):
+        return None
+    if twin := versions.filter(number__gt=after, fingerprint=fields["fingerprint"]).first():
+        return twin  # From `retrain`, or from a worker that took over while this one stalled.
+    count, _ = clinic.version_counts.get_or_create(family=family)
+    count.last += 1
+    count.save()
+    version = clinic.model_versions.create(
+        source=source, family=family, number=count.last, **fields
+    )
+    audit.log("model.train", clinic, family=family, number=version.number)
+    if pin := orphaned_pin(clinic, family):
+        serve(version, pinned=True)
+        clinic.pins.filter(family=family).update(hyperparameters=pin.hyperparameters)
+    elif version.may_serve and not versions.filter(pinned=True).exists():
+        serve(version)
+    old = versions.filter(number__lte=count.last - FILES_KEPT, served=False).exclude(sha256="")
+    _drop_files(old)
+    return version
+
+
+@transaction.atomic
+def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> None:
+    training_sets.lock(version.clinic)
+    versions = model_versions(version.clinic, version.family)
+    if not versions.filter(pk=version.pk).exists():
+        return  # A patient withdrew just now.
+    earlier = versions.filter(served=True).values("number", "pinned").first()
+    versions.update(served=False, pinned=False)
+    versions.filter(pk=version.pk).update(served=True, pinned=pinned)
+    version.clinic.pins.filter(family=version.family).delete()
+    if pinned:
+        version.clinic.pins.create(family=version.family)
+    rescoring.rescore_all(version.clinic)
+    audit.log(
+        "model.serve",
+        version.clinic,
+        actor,
+        family=version.family,
+        number=version.number,
+        pinned=pinned,
+        earlier=earlier,
+    )
+
+
+def orphaned_pin(clinic: Clinic, family: str) -> Pin | None:
+    """A pin whose version has been deleted or discarded. The next version inherits it."""
+    is_held = model_versions(clinic, family).filter(pinned=True).exists()
+    return None if is_held else clinic.pins.filter(family=family).first()
+
+
+def keep_hyperparameters(version: ModelVersion, hyperparameters: bytes) -> None:
+    still_pinned = ModelVersion.objects.filter(pk=version.pk, pinned=True)
+    pins = Pin.objects.filter(Exists(still_pinned), clinic=version.clinic, family=version.family)
+    pins.update(hyperparameters=hyperparameters)
+
+
+def note_load_error(version: ModelVersion, error: str) -> None:
+    """The baseline serves while there is one, so patients are scored again when it ends."""
+    if error != version.load_error:
+        ModelVersion.objects.filter(pk=version.pk).update(load_error=error)
+        if not error:
+            rescoring.rescore_all(version.clinic)
+
+
+@transaction.atomic
+def discard_file(version: ModelVersion) -> None:
+    """For a corrupt file. The baseline serves until retraining ends."""
+    training_sets.lock(version.clinic)
+    damaged = ModelVersion.objects.filter(pk=version.pk)
+    _drop_files(damaged, served=False, pinned=False, reason=FAILED_TO_LOAD)
+    audit.log("model.discard", version.clinic, family=version.family, number=version.number)
+    rescoring.rescore_all(version.clinic)
+    jobs.request(version.clinic, version.family)
+
+
+@transaction.atomic
+def store_results(
+    model: type[Model], rows: list[dict[str, Any]], clinic: Clinic, family: str, number: int
+) -> None:
+    """One row for each patient, unless they or the version were deleted while it was worked out."""
+    training_sets.lock(clinic)
+    if model_versions(clinic, family).filter(number=number).exists():
+        asked = Patient.objects.filter(pk__in=[row["patient_id"] for row in rows])
+        left = set(asked.values_list("pk", flat=True))
+        sql.upsert(model, (row for row in rows if row["patient_id"] in left), ("patient_id",))
+
+
+def _drop_files(versions: QuerySet[ModelVersion], **also: Any) -> None:
+    """What is left are figures about the whole clinic, which hold nobody's rows."""
+    TrainingSet.objects.filter(version__in=versions.values("pk")).update(people=[])
+    versions.update(file=b"", sha256="", **also)

@@ -1,1 +1,0 @@
-"""Shapes what selectors read for the dashboard's templates."""

@@ -1,1 +1,0 @@
-"""The clinic's reads. A list takes the same number of queries at any size."""

@@ -1,1 +1,0 @@
-"""The clinic's writes. Those for training, scoring and model files load the ML stack."""

@@ -1,0 +1,1 @@
+"""BoNT-A cycles and other preventives, and whether they work."""

@@ -1,0 +1,59 @@
+"""What the response models learn from: baseline records, and imported cycles."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from clinic.models import BaselineRecord, PastCycle
+from clinic.treatments.cohort_file import ImportedCycle
+from clinic.treatments.rules.predictors import Values
+from diary.accounts import audit
+from diary.models import Clinic, Job, Patient
+from diary.record import writes
+from diary.work import jobs, rescoring
+
+
+@transaction.atomic
+def save_record(
+    patient: Patient, stored: BaselineRecord | None, actor: Any, day: date, values: Values
+) -> None:
+    """A later date adds a record, so that earlier cycles keep what was known then."""
+    writes.lock(patient)
+    BaselineRecord(
+        pk=stored.pk if stored and day <= stored.date else None,
+        patient=patient,
+        date=day,
+        values=values,
+    ).save()
+    audit.log("baseline.record", patient, actor, earlier=stored and stored.values)
+    writes.mark_changed(patient)
+
+
+@transaction.atomic
+def import_cycles(
+    clinic: Clinic, cycles: Sequence[ImportedCycle], *, dry_run: bool = False
+) -> tuple[int, int]:
+    """How many were new, and how many corrected a cycle that was imported before."""
+    rows = clinic.past_cycles.values_list(*ImportedCycle._fields)
+    known = {row[:2]: row for row in rows}
+
+    def merged(cycle: ImportedCycle) -> ImportedCycle:
+        """What a file leaves blank stays as it was."""
+        *_, values, after = known.get(cycle[:2], ({}, {}))
+        return cycle._replace(values=values | cycle.values, after=after | cycle.after)
+
+    changed = [cycle for cycle in map(merged, cycles) if known.get(cycle[:2]) != cycle]
+    replaced = [known[cycle[:2]] for cycle in changed if cycle[:2] in known]
+    if changed and not dry_run:
+        PastCycle.objects.bulk_create(
+            [PastCycle(clinic=clinic, **cycle._asdict()) for cycle in changed],
+            update_conflicts=True,
+            unique_fields=["clinic", "reference", "number"],
+            update_fields=["values", "after"],
+        )
+        audit.log("import", clinic, cycles=len(changed), earlier=replaced)
+        jobs.request(clinic, Job.Kind.RESPONSE)
+        rescoring.rescore_all(clinic)
+    return len(changed) - len(replaced), len(replaced)

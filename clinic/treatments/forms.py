@@ -1,0 +1,94 @@
+from datetime import date
+from typing import Any
+
+from django import forms
+
+from clinic.models import Injection
+from clinic.pages import words
+from clinic.pages.editing import EditForm
+from clinic.pages.fields import DateField
+from clinic.treatments.rules import toxin
+from diary.models.choices import StopReason
+from diary.rules import months
+
+
+class InjectionForm(EditForm):
+    lot = forms.CharField(max_length=40, required=False)
+    off_protocol = forms.BooleanField(
+        label="The dose departs from PREEMPT on purpose", required=False
+    )
+    adverse_effects = forms.TypedChoiceField(
+        label="Adverse effects in this cycle",
+        choices=[("", "Not assessed yet"), *Injection.AdverseEffects.choices],
+        coerce=int,
+        empty_value=None,
+        required=False,
+    )
+    comment = forms.CharField(max_length=500, required=False)
+
+    def __init__(self, data: Any, today: date, injection: Injection | None) -> None:
+        preset = {muscle: standard for muscle, (standard, _) in toxin.PREEMPT.items()}
+        initial = vars(injection) | injection.units if injection else {"date": today, **preset}
+        super().__init__(data, initial=initial)
+        self.defaults = () if injection else ["date"]
+        self.fields["date"] = DateField(latest=today)
+        for muscle, (standard, highest) in toxin.PREEMPT.items():
+            usual = f"{standard}–{highest} U" if highest > standard else f"{standard} U"
+            self.fields[muscle] = forms.IntegerField(help_text=usual)
+        self.order_fields(["date", "lot", *toxin.PREEMPT])
+
+    def clean(self) -> None:
+        values = self.cleaned_data
+        values["units"] = {
+            muscle: values.pop(muscle) for muscle in toxin.PREEMPT if muscle in values
+        }
+        problems = toxin.dose_problems(values["units"], off_protocol=values["off_protocol"])
+        for muscle, problem in problems.items():
+            self.add_error(muscle, problem)
+        if not self.errors and not any(values["units"].values()):
+            self.add_error("off_protocol", "No units are given.")
+
+
+class BaselineForm(EditForm):
+    def __init__(self, data: Any, typed: dict[str, Any] | None) -> None:
+        super().__init__(data, initial={name: months.rate(typed, name) for name in words.MEASURES})
+        for name, label in words.MEASURES.items():
+            self.fields[name] = forms.FloatField(
+                label=f"{label} per 28 days",
+                min_value=0,
+                max_value=months.MONTH * (24 if name == "hours" else 1),
+                required=name == "headache",
+            )
+
+    def clean(self) -> None:
+        if (self.cleaned_data.get("migraine") or 0) > self.cleaned_data.get(
+            "headache", months.MONTH
+        ):
+            self.add_error("migraine", "This is more than the headache days.")
+
+
+class CourseForm(EditForm):
+    drug = forms.CharField(max_length=100, widget=forms.TextInput({"list": "drugs"}))
+    amount = forms.CharField(label="Dose", max_length=50, required=False)
+    stop_reason = forms.ChoiceField(
+        label="Why it stopped",
+        choices=[
+            ("", "Not stopped, or not known"),
+            *((r, words.stop_reason(r)) for r in StopReason.values),
+        ],
+        required=False,
+    )
+
+    def __init__(self, data: Any, today: date, initial: dict[str, Any]) -> None:
+        super().__init__(data, initial=initial or {"date": today})
+        self.defaults = () if initial else ["date"]
+        self.fields["date"] = DateField(label="Started", latest=today)
+        self.fields["stopped_on"] = DateField(label="Stopped", latest=today, required=False)
+        self.order_fields(["drug", "amount", "date", "stopped_on"])
+
+    def clean(self) -> None:
+        start, stop = self.cleaned_data.get("date"), self.cleaned_data.get("stopped_on")
+        if start and stop and stop < start:
+            self.add_error("stopped_on", "This is before it started.")
+        elif self.cleaned_data.get("stop_reason") and not stop and "stopped_on" not in self.errors:
+            self.add_error("stopped_on", "Give the date on which it stopped.")

@@ -1,0 +1,49 @@
+from typing import Any
+
+from clinic.models import ResponseChance
+from clinic.prediction import registry
+from clinic.prediction.reports import response
+from clinic.treatments.cycles import Cycles, candidates
+from clinic.treatments.results import Treatments
+from clinic.treatments.rules import outcomes, predictors
+from diary.models import Job
+
+
+def chance(treatments: Treatments) -> dict[str, Any]:
+    patient, cycles = treatments.patient, Cycles(treatments)
+    cycle = cycles.upcoming()
+    shown: dict[str, Any] = {"cycle": cycle, "is_under_way": cycles.is_under_way}
+    if not (version := registry.served_model(patient.clinic, Job.Kind.RESPONSE)):
+        return shown | {"reason": "The worker has not yet read this clinic’s outcomes."}
+    found = version.report[cycle.stage]
+    shown |= {
+        "label": outcomes.LABELS[version.report["label"]],
+        "observed": found["observed"]["cycles"] and response.observed(found["observed"]),
+        "reason": found["reason"],
+    }
+    if not found["served"]:
+        return shown
+    if not candidates(patient.clinic).filter(pk=patient.pk).exists():
+        return shown | {"reason": "Fill in the baseline record to get one."}
+    stored = ResponseChance.objects.filter(patient=patient, model_version=version.number).first()
+    if stored is None or stored.values != cycle.values:
+        return shown | {"reason": "Waiting for the worker. Reload in a moment."}
+    relies_on = [
+        predictors.name(group["group"])
+        for group in found["importance"][:4]
+        if (group["interval"] or [0])[0] > 0
+    ]
+    if not (estimate := stored.estimate):
+        return shown | {
+            "reason": f"What the model relies on is unknown, or far from what it has seen: {'; '.join(relies_on)}."
+        }
+    return shown | {
+        "estimate": estimate,
+        "reasons": [
+            (f"{predictors.name(key)}: {predictors.in_words(key, cycle.values[key])}", effect)
+            for key, effect in estimate["reasons"]
+        ],
+        "relies_on": relies_on,
+        "shows_hit6": any("hit6" in key for key, _ in estimate["reasons"]),
+        "validated": found["methods"]["best"],
+    }

@@ -1,0 +1,1 @@
+"""Definitions of response and the guidelines' rules, as pure functions."""

@@ -1,0 +1,168 @@
+"""OnabotulinumtoxinA: the PREEMPT doses, and the NICE and EHF rules to start and stop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from clinic.treatments.rules import response
+from diary.rules import months
+from diary.rules.logic import Answer, all_of, any_of
+from diary.rules.months import Period
+
+UNITS_PER_SITE = 5
+SHORTEST_INTERVAL_DAYS = 56  # The label says 84. Closer than this is taken as a wrong date.
+LONGEST_INTERVAL_DAYS = 182
+
+# The standard and the highest dose, for both sides together.
+PREEMPT = {
+    "corrugator": (10, 10),
+    "procerus": (5, 5),
+    "frontalis": (20, 20),
+    "temporalis": (40, 50),
+    "occipitalis": (30, 40),
+    "cervical_paraspinal": (20, 20),
+    "trapezius": (30, 50),
+}
+
+
+def course_starts(injections: Sequence[date]) -> list[date]:
+    """For each injection, the first of its course. A long break starts a new one."""
+    starts: list[date] = []
+    for before, day in pairwise([date.min, *injections]):
+        starts.append(day if (day - before).days > LONGEST_INTERVAL_DAYS else starts[-1])
+    return starts
+
+
+def dose_problems(units: Mapping[str, int], *, off_protocol: bool) -> dict[str, str]:
+    problems = {}
+    for muscle, given in units.items():
+        lowest, highest = (0, 2 * PREEMPT[muscle][1]) if off_protocol else PREEMPT[muscle]
+        allowed = f"{lowest} U" if lowest == highest else f"{lowest}–{highest} U"
+        if not lowest <= given <= highest:
+            problems[muscle] = f"Give {allowed}." if off_protocol else f"PREEMPT gives {allowed}."
+        elif given % UNITS_PER_SITE and not off_protocol:
+            problems[muscle] = f"PREEMPT gives {UNITS_PER_SITE} U a site."
+    return problems
+
+
+@dataclass(frozen=True)
+class Guideline:
+    failed_preventives: int  # To start.
+    cycles: int  # After which a response is required.
+    fall: int  # The percentage that counts as one.
+    remission_days: int  # Stop below this many headache days a month …
+    remission_months: int  # … for this long.
+
+
+GUIDELINES = {
+    "NICE": Guideline(
+        failed_preventives=3, cycles=2, fall=30, remission_days=15, remission_months=3
+    ),
+    "EHF": Guideline(
+        failed_preventives=2, cycles=3, fall=30, remission_days=10, remission_months=3
+    ),
+}
+
+
+class Criterion(NamedTuple):
+    text: str
+    met: Answer
+    evidence: str
+
+
+class Rule(NamedTuple):
+    met: Answer
+    criteria: list[Criterion]
+
+
+@dataclass
+class Candidate:
+    ages: tuple[int, int] | None  # The youngest and oldest that their year of birth allows.
+    chronic_migraine: Answer  # As a clinician recorded it.
+    failed_preventives: Sequence[str] | None  # None if no preventive is recorded at all.
+    overuse: Answer
+    overuse_managed: bool
+
+
+def start_rule(guideline: Guideline, patient: Candidate) -> Rule:
+    ages, failed = patient.ages, patient.failed_preventives
+    criteria = [
+        Criterion(
+            "Adult",
+            None if ages is None or ages[0] < 18 <= ages[1] else ages[0] >= 18,
+            f"Aged {ages[0]} or {ages[1]}" if ages else "No year of birth",
+        ),
+        Criterion(
+            "Chronic migraine",
+            patient.chronic_migraine,
+            "No clinician has recorded it" if patient.chronic_migraine is None else "As recorded",
+        ),
+        Criterion(
+            f"{guideline.failed_preventives} or more preventives failed",
+            None if failed is None else len(failed) >= guideline.failed_preventives,
+            ", ".join(failed or []) or "None recorded",
+        ),
+        _overuse(patient),
+    ]
+    return Rule(all_of(*(criterion.met for criterion in criteria)), criteria)
+
+
+def _overuse(patient: Candidate) -> Criterion:
+    text = "Medication overuse absent or managed"
+    if patient.overuse_managed:
+        return Criterion(text, True, "Recorded as managed")
+    if patient.overuse is None:
+        return Criterion(text, None, "Too few days logged")
+    return Criterion(
+        text, not patient.overuse, "Overuse logged" if patient.overuse else "None logged"
+    )
+
+
+def stop_rule(
+    guideline: Guideline, finished: Sequence[Mapping[str, Any]], on_treatment: Sequence[Period]
+) -> Rule:
+    """`finished` are the completed cycles, and `on_treatment` the whole months since the first."""
+    criteria = [_no_response(guideline, finished), _remission(guideline, on_treatment)]
+    return Rule(any_of(*(criterion.met for criterion in criteria)), criteria)
+
+
+def _no_response(guideline: Guideline, finished: Sequence[Mapping[str, Any]]) -> Criterion:
+    text = f"Headache days down by less than {guideline.fall}% after {guideline.cycles} cycles"
+    if len(finished) < guideline.cycles:
+        return Criterion(text, False, f"Not yet: {len(finished)} finished")
+    fall = finished[-1]["falls"]["headache"]
+    if fall is None:
+        return Criterion(text, None, f"Too few days logged at baseline or in cycle {len(finished)}")
+    return Criterion(
+        text, fall < guideline.fall, f"{response.in_words(fall)} in cycle {len(finished)}"
+    )
+
+
+def _remission(guideline: Guideline, on_treatment: Sequence[Period]) -> Criterion:
+    limit, count = guideline.remission_days, guideline.remission_months
+    text = f"Under {limit} headache days for {count} months running"
+    recent = on_treatment[-count:]
+    if len(recent) < count:
+        return Criterion(text, False, f"Not yet: under {count} months of treatment")
+    below = [
+        False
+        if months.at_least(month) >= limit
+        else None
+        if months.rate(response.kept_up(month)) is None
+        else True
+        for month in recent
+    ]
+    return Criterion(
+        text,
+        all_of(*below),
+        "By month: " + ", ".join(months.in_words(m["headache"]) for m in recent),
+    )
+
+
+def guidelines(changes: Mapping[str, Mapping[str, Any]]) -> dict[str, Guideline]:
+    """The published guidelines, with a clinic's changes to each."""
+    return {
+        name: replace(published, **changes.get(name, {})) for name, published in GUIDELINES.items()
+    }

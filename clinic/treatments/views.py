@@ -1,0 +1,99 @@
+from uuid import UUID, uuid4
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from clinic.pages.base import page, posted, staff_view, to_patient
+from clinic.patients.review import Review
+from clinic.treatments import cohort, injections
+from clinic.treatments import presenter as response
+from clinic.treatments.baseline_record_form import RecordForm
+from clinic.treatments.cycles import Cycles
+from clinic.treatments.forms import BaselineForm, CourseForm, InjectionForm
+from diary.models import Course, Membership, Patient
+from diary.record import writes
+from diary.rules import drugs, months
+
+
+@staff_view
+def review(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    found = Review(patient).treatments
+    return page(
+        request,
+        member,
+        "patient/treatments",
+        patient=patient,
+        treatments=found,
+        chance=response.chance(found),
+    )
+
+
+@staff_view
+def baseline_record(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    found = Review(patient).treatments
+    cycles = Cycles(found)
+    start = found.starts[-1] if cycles.is_in_course else found.today
+    month = (
+        found.toxin_baseline if cycles.is_in_course else months.period(found.days, found.last_day)
+    )
+    stored = cycles.records[-1] if cycles.records else None
+    form = RecordForm(
+        posted(request),
+        found.today,
+        stored.values if stored else {},
+        cycles.recorded(start, start, month),
+    )
+    if form.is_valid():
+        cohort.save_record(patient, stored, request.user, form.cleaned_data["date"], form.values())
+        return to_patient("treatments", patient)
+    return page(request, member, "patient/record", patient=patient, treatments=found, form=form)
+
+
+@staff_view
+def injection(
+    request: HttpRequest, member: Membership, patient: Patient, injection_id: int | None = None
+) -> HttpResponse:
+    stored = (
+        None if injection_id is None else get_object_or_404(patient.injections, pk=injection_id)
+    )
+    if stored and "delete" in request.POST:
+        injections.delete_injection(stored, request.user)
+        return to_patient("treatments", patient)
+    form = InjectionForm(posted(request), patient.today(), stored)
+    if form.is_valid():
+        try:
+            injections.save_injection(patient, stored, request.user, **form.cleaned_data)
+            return to_patient("treatments", patient)
+        except ValidationError as error:
+            form.add_error(None, error)
+    return page(request, member, "patient/injection", patient=patient, form=form, stored=stored)
+
+
+@staff_view
+def baseline(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
+    if not (frozen := patient.baselines.order_by("last").last()):
+        raise Http404
+    form = BaselineForm(posted(request), None if frozen.from_diary else frozen.counts)
+    if "recount" in request.POST or form.is_valid():
+        rates = None if "recount" in request.POST else form.cleaned_data
+        injections.freeze_baseline(patient, request.user, rates)
+        return to_patient("treatments", patient)
+    return page(request, member, "patient/baseline", patient=patient, form=form)
+
+
+@staff_view
+def course(
+    request: HttpRequest, member: Membership, patient: Patient, course_id: UUID | None = None
+) -> HttpResponse:
+    courses = Course.objects.filter(patient=patient, deleted=False)
+    stored = get_object_or_404(courses, key=course_id) if course_id else None
+    form = CourseForm(posted(request), patient.today(), stored.written() if stored else {})
+    if stored and "delete" in request.POST:
+        writes.edit(patient, stored, {"deleted": True}, request.user)
+    elif form.is_valid():
+        writes.put(patient, Course, str(course_id or uuid4()), form.cleaned_data, request.user)
+    else:
+        context = {"form": form, "stored": stored, "drugs": drugs.CATALOGUE}
+        return page(request, member, "patient/course", patient=patient, **context)
+    return to_patient("treatments", patient)

@@ -1,0 +1,1 @@
+"""The pages for joining, the account and the second factor."""

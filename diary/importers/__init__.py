@@ -1,1 +1,0 @@
-"""Files to plain values, one module per format. `diaries.read` recognises which."""

@@ -1,0 +1,277 @@
+"""The import's forms, which the patient's pages and the dashboard share."""
+
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext_lazy as _
+
+from diary.accounts.serializers import TIME_ZONES
+from diary.imports import undoing, uploads
+from diary.imports.formats import diaries
+from diary.imports.reading import cells, medicines
+from diary.models import Clinic, Import, Patient
+from diary.phone.setup import class_names
+from diary.rules import drugs
+from diary.rules.limits import date_problem
+
+COLUMN_NAMES = {
+    "patient": _("Patient"),
+    "date": _("Date"),
+    "start": _("Start"),
+    "end": _("End"),
+    "duration": _("Duration, with its unit"),
+    "hours": _("Duration in hours"),
+    "minutes": _("Duration in minutes"),
+    "headache": _("Headache, yes or no"),
+    "migraine": _("Migraine, yes or no"),
+    "intensity": _("Pain, 0 to 10"),
+    "medication": _("Medicines, by name"),
+    "acute_medication": _("Medicine taken, yes or no"),
+    "symptoms": _("Symptoms"),
+    "triggers": _("Triggers"),
+    "notes": _("Notes"),
+    "sleep_hours": _("Hours of sleep"),
+    "stress": _("Stress, 0 to 10"),
+    "bleeding": _("Period, yes or no"),
+}
+# These say what to do with the preview. Any other answer changes it, so it is shown again.
+CONFIRMATIONS = {"headache_free_between", "skip_bad_rows"}
+
+
+class UploadForm(forms.Form):
+    max_bytes = uploads.MAX_BYTES
+    too_large: Any = _(
+        "This file is over the limit of 1 GB. Send an Apple Health export as its zip."
+    )
+    file = forms.FileField(
+        label=_("A file"),
+        help_text=_("From Migraine Buddy, Apple Health, another diary, a spreadsheet or Cephalog."),
+    )
+
+    def receive(
+        self, clinic: Clinic, patient: Patient | None, actor: Any, clinical: Any = None
+    ) -> Import | None:
+        """Starts the import. None if the form must be shown again."""
+        if not self.is_valid():
+            return None
+        try:
+            return uploads.receive(clinic, patient, actor, self.cleaned_data["file"], clinical)
+        except forms.ValidationError as error:
+            self.add_error("file", error)
+            return None
+
+
+class AnswersForm(forms.Form):
+    """Asks only what this file raises."""
+
+    def __init__(self, data: Any, source: Import) -> None:
+        super().__init__(data, initial=source.answers)
+        self.source, preview = source, source.preview
+        for name, field in self._questions().items():
+            if name == preview.get("question") or name in source.answers:
+                self.fields[name] = field
+        if between := preview.get("between"):
+            span = {
+                end: date_format(date.fromisoformat(between[end]), "j M Y")
+                for end in ("first", "last")
+            }
+            self.initial["headache_free_between"] = str(
+                source.answers.get("headache_free_between", False)
+            )
+            self.fields["headache_free_between"] = forms.TypedChoiceField(
+                label=_(
+                    "From %(first)s to %(last)s, were the days between these attacks free of headache?"
+                )
+                % span,
+                help_text=_(
+                    "If not sure, the attacks are counted, but give no monthly rate or forecast."
+                ),
+                choices=[
+                    ("False", _("Not sure")),
+                    (
+                        "True",
+                        _("Yes, every attack was logged. Add %(days)s headache-free days.")
+                        % between,
+                    ),
+                ],
+                coerce=lambda answer: answer == "True",
+                widget=forms.RadioSelect,
+            )
+        if preview.get("bad_rows"):
+            self.fields["skip_bad_rows"] = forms.BooleanField(
+                label=_("Skip the rows that cannot be read"), required=False
+            )
+        if preview.get("question") == "people" and source.by_patient:
+            self.fields["is_mine"] = forms.BooleanField(label=_("This is my own record"))
+        self.asked = [self[name] for name in self.fields]
+        self.mismatches = [
+            row | self._who(number, row["free_reference"])
+            for number, row in enumerate(preview.get("mismatches", ()))
+        ]
+        self.columns = [
+            self._column(n, **column) for n, column in enumerate(preview.get("columns", ()))
+        ]
+        self.drugs = [self._drug(n, name) for n, name in enumerate(preview.get("drugs", ()))]
+        if preview.get("zones"):
+            own = [] if "timezone" in source.answers else [("", ", ".join(preview["zones"][:3]))]
+            self.fields["timezone"] = forms.ChoiceField(
+                label=_("The time zone of the file’s times"),
+                choices=own + [(name, name) for name in sorted(TIME_ZONES)],
+                required=False,
+            )
+
+    @property
+    def only_confirms(self) -> bool:
+        return "counts" in self.source.preview and set(self.changed_data) <= CONFIRMATIONS
+
+    def answers(self) -> dict[str, Any]:
+        given, preview = dict(self.cleaned_data), self.source.preview
+        people = self._people(given)
+        columns = dict(self.source.answers.get("columns", {}))
+        for field, column in zip(self.columns, preview["columns"], strict=True):
+            chosen = given.pop(field.name)
+            if field.name in self.changed_data or preview.get("question") == "columns":
+                columns[column["heading"]] = chosen
+        names = zip(preview["drugs"], self.drugs, strict=True)
+        meant = self.source.answers.get("drugs", {}) | {
+            name: given.pop(field.name) for name, field in names
+        }
+        return {name: value for name, value in given.items() if value} | {
+            "columns": columns,
+            "drugs": meant,
+            **people,
+        }
+
+    def clean(self) -> None:
+        if not self.mismatches:
+            return
+        ours = self.source.clinic.patients.values_list("reference", flat=True)
+        in_file = [] if self.source.patient else self.source.preview["patients"]
+        earlier = self.source.answers.get("new_references", {}).values()
+        taken = set(map(cells.plain_reference, (*ours, *in_file, *earlier)))
+        for row in self.mismatches:
+            name = row["new"].name
+            if self.cleaned_data.get(row["who"].name) != "other" or name in self.errors:
+                continue
+            try:
+                self.cleaned_data[name] = reference = _reference(self.cleaned_data[name])
+                if not reference or cells.plain_reference(reference) in taken:
+                    raise forms.ValidationError(_("Give a reference that is not in use."))
+                taken.add(cells.plain_reference(reference))
+            except forms.ValidationError as error:
+                self.add_error(name, error)
+
+    def clean_patient(self) -> str:
+        return _reference(self.cleaned_data["patient"])
+
+    def clean_last_day(self) -> date:
+        day: date = self.cleaned_data["last_day"]
+        if problem := date_problem(day, timezone.now()):
+            raise forms.ValidationError(_(problem))
+        return day
+
+    def _who(self, number: int, free_reference: str) -> dict[str, forms.BoundField]:
+        self.fields[f"who_{number}"] = forms.ChoiceField(
+            label=_("Who is in the file?"),
+            choices=[
+                ("other", _("Someone else. Add them under a new reference.")),
+                ("same", _("The same person. Add the file to their record.")),
+            ],
+            widget=forms.RadioSelect,
+        )
+        self.fields[f"reference_{number}"] = forms.CharField(
+            label=_("The new reference"), initial=free_reference, max_length=64, required=False
+        )
+        return {"who": self[f"who_{number}"], "new": self[f"reference_{number}"]}
+
+    def _people(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Takes the answers about who is who out of `given`, and adds them to earlier ones."""
+        same = list(self.source.answers.get("same_people", ()))
+        new = dict(self.source.answers.get("new_references", {}))
+        if given.pop("is_mine", False) and self.source.patient:
+            same.append(self.source.patient.reference)
+        for row in self.mismatches:
+            who, reference = given.pop(row["who"].name), given.pop(row["new"].name)
+            if who == "same":
+                same.append(row["reference"])
+            else:
+                new[row["reference"]] = reference
+        return {"same_people": same, "new_references": new}
+
+    def _questions(self) -> dict[str, forms.Field]:
+        return {
+            "patient": forms.CharField(
+                label=_("The patient’s reference"),
+                help_text=_("A new one adds the patient."),
+                max_length=64,
+            ),
+            "last_day": forms.DateField(
+                label=_("The date of the last row"),
+                widget=forms.DateInput({"type": "date"}),
+                input_formats=["%Y-%m-%d"],
+            ),
+            "date_order": forms.ChoiceField(
+                label=_("In this file, 03/04/05 would mean"),
+                choices=[
+                    ("day-first", _("3 April 2005")),
+                    ("month-first", _("4 March 2005")),
+                    ("year-first", _("5 April 2003")),
+                ],
+                widget=forms.RadioSelect,
+            ),
+        }
+
+    def _column(self, number: int, heading: str, example: str, read_as: str) -> forms.BoundField:
+        options = [("", _("Not read")), *((name, COLUMN_NAMES[name]) for name in diaries.COLUMNS)]
+        return self._choice(f"column_{number}", heading, options, read_as, example)
+
+    def _drug(self, number: int, name: str) -> forms.BoundField:
+        classes = class_names()
+        options = [
+            ("", _("Another headache medicine")),
+            (medicines.IGNORE, _("Not a medicine")),
+            (
+                _("One of these kinds"),
+                [(kind.value, classes[kind]) for kind in drugs.DrugClass if kind != "unknown"],
+            ),
+            (_("Another name for"), sorted((drug.name, drug.name) for drug in drugs.CATALOGUE)),
+        ]
+        chosen = uploads.answers_of(self.source).drugs.get(name, "")
+        return self._choice(f"drug_{number}", name.capitalize(), options, chosen)
+
+    def _choice(
+        self, name: str, label: str, options: Any, initial: str, hint: str = ""
+    ) -> forms.BoundField:
+        self.fields[name] = forms.ChoiceField(
+            label=label, choices=options, initial=initial, help_text=hint, required=False
+        )
+        return self[name]
+
+
+def _reference(text: str) -> str:
+    try:
+        return cells.reference(text)
+    except ValueError as error:
+        raise forms.ValidationError(f"This {error}.") from error
+
+
+def act(source: Import, posted: Any, actor: Any, clinical: Any = None) -> AnswersForm | None:
+    """Does what the pressed button says. Returns the form if its page must be shown again."""
+    if posted and "discard" in posted:
+        uploads.discard(source)
+    elif posted and "undo" in posted and source.state == Import.State.DONE:
+        try:
+            undoing.undo(source, actor)
+        except forms.ValidationError as error:
+            source.preview = {"problem": error.messages[0]}
+            return AnswersForm(None, source)
+    elif source.state == Import.State.PREVIEW:
+        form = AnswersForm(posted, source)
+        if not form.is_valid():
+            return form
+        store = "store" in posted and form.only_confirms
+        uploads.answer(source, form.answers(), store=store, clinical=clinical)
+    return None

@@ -1,0 +1,135 @@
+"""Which of a file's entries are new to a record."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from diary import sql
+from diary.imports.contents import Diary
+from diary.models import ENTRY_MODELS, Attack, CheckIn, Dose, Entry, Patient
+from diary.rules import days, drugs, spans
+
+
+class Recorded:
+    """What a record already holds. An import may add to it, but never change what was logged."""
+
+    def __init__(self, patient: Patient | None, kinds: set[str]) -> None:
+        def rows(model: type[Entry]) -> list[Any]:
+            return sql.named(model, "patient_id = %s", patient.pk) if patient else []
+
+        found = {kind: rows(ENTRY_MODELS[kind]) for kind in kinds | {"attack", "dose", "check_in"}}
+        # An answer that was tapped by mistake and taken back leaves its day free.
+        self.cleared = {
+            row.key: row.version
+            for row in found["check_in"]
+            if row.entered_at and not row.deleted and CheckIn.is_blank(row)
+        }
+        found["check_in"] = [row for row in found["check_in"] if row.key not in self.cleared]
+        # Deleted entries count too: an import must not bring them back.
+        self.keys = {(kind, row.key) for kind, stored in found.items() for row in stored}
+        attacks, doses, check_ins = (
+            [row for row in found[kind] if not row.deleted]
+            for kind in ("attack", "dose", "check_in")
+        )
+        self.imported = {
+            (kind, row.key): row
+            for kind in ("attack", "check_in")
+            for row in found[kind]
+            if row.import_id
+        }
+        self.dose_times = {time for row in doses for time in (row.at, row.at.replace(tzinfo=None))}
+        self.spans = spans.union((row.start, days.known_until(row)) for row in attacks)
+        self.doses = {(row.date, drugs.usual_name(row.drug)) for row in doses}
+        self.headache = {row.date: row.headache for row in check_ins}
+        self.headache |= {day: True for row in attacks for day in _dates(row)}
+        self.own_days = {row.date for row in doses + check_ins if row.import_id is None}
+        self.own_attack_days = {
+            day for row in attacks if row.import_id is None for day in _dates(row)
+        }
+        self.own_days |= self.own_attack_days
+
+    def disagrees(self, entry: Entry) -> bool:
+        if isinstance(entry, CheckIn):
+            return {entry.headache, self.headache.get(entry.date)} == {True, False}
+        return isinstance(entry, Attack) and any(
+            day in self.own_days and self.headache.get(day) is False for day in _dates(entry)
+        )
+
+    def holds(self, entry: Entry) -> bool:
+        if (entry.kind, entry.key) in self.keys:
+            return True
+        match entry:
+            case Attack():
+                before = bisect_right(self.spans, days.known_until(entry), key=lambda span: span[0])
+                return bool(before) and self.spans[before - 1][1] >= entry.start
+            case Dose():
+                name = drugs.usual_name(entry.drug)
+                is_listed = not self.dose_times.isdisjoint(
+                    (entry.at, entry.at.replace(tzinfo=None))
+                )
+                return is_listed or entry.date in self.own_days or (entry.date, name) in self.doses
+        return isinstance(entry, CheckIn) and entry.date in self.own_attack_days
+
+    def completed(self, entry: Entry) -> Entry | None:
+        """An earlier import's entry, with the answers that it lacked. `earlier` can undo that."""
+        stored = self.imported.get((entry.kind, entry.key))
+        if stored is None or (isinstance(entry, Attack) and entry.start != stored.start):
+            return None
+        old, new = stored._asdict(), entry.written()
+        gained = {
+            name: value
+            for name, value in new.items()
+            if old[name] in (None, "") and value not in (None, "")
+        }
+        if "end" in gained:
+            gained["end_unknown"] = False
+        if new.get("headache") is not None and (
+            "headache" in gained or old["attacks_only"] > new["attacks_only"]
+        ):
+            gained["attacks_only"] = new["attacks_only"]
+        if not gained or days.contradiction(old | gained):
+            return None
+        result = type(entry).build(
+            old | gained, earlier={name: old[name] for name in (*gained, "import_id")}
+        )
+        result.derive()
+        return result
+
+
+def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> list[Entry]:
+    """Adds to `counts` what is new, by kind, and what is not."""
+    recorded = Recorded(patient, {kind for kind, _ in diary.entries})
+    new = []
+    for entry in _entries(diary):
+        if entry.key in recorded.cleared:
+            entry.version = recorded.cleared[entry.key] + 1  # Or a phone would keep its own copy.
+        if not recorded.keys:
+            new.append(entry)
+        elif recorded.disagrees(entry):
+            counts.update(already_recorded=1, disagreeing=1)
+        elif not recorded.holds(entry):
+            new.append(entry)
+        elif completed := recorded.completed(entry):
+            new.append(completed)
+        else:
+            counts["already_recorded"] += 1
+    counts.update(entry.kind for entry in new)
+    dates: set[date] = {entry.date for entry in new if isinstance(entry, CheckIn | Dose)}
+    counts["days"] += len(
+        dates.union(*(_dates(entry) for entry in new if isinstance(entry, Attack)))
+    )
+    return new
+
+
+def _entries(diary: Diary) -> Iterator[Entry]:
+    check_ins = ((("check_in", str(day)), {**row, "date": day}) for day, row in diary.days.items())
+    for (kind, key), data in (*diary.entries.items(), *check_ins):
+        entry = ENTRY_MODELS[kind].build(data, key=key)
+        entry.derive()
+        yield entry
+
+
+def _dates(attack: Any) -> list[date]:
+    return spans.dates(attack.start, days.known_until(attack))

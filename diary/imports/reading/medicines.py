@@ -1,0 +1,84 @@
+"""A cell that lists medicines, such as "1x Sumatriptan, 2x Ibuprofen 400mg"."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from diary import spreadsheets
+from diary.imports.contents import Contents
+from diary.imports.reading import cells
+from diary.rules import drugs
+
+IGNORE = "ignore"
+_NOT_A_DRUG = re.compile(
+    r"(no|none|not|nil|nothing)( (acute )?(med(ication|icine)?|drug|painkiller|tablet)s?)?"
+    r"( (taken|needed|used))?( today)?\.?|water|sleep|rest|ice( pack)?|coffee|dark room",
+    re.IGNORECASE,
+)
+_NOT_TAKEN = re.compile(r"\((not taken|skipped)\)|^\s*0 ?[x×]|[x×] ?0\s*$", re.IGNORECASE)
+_DENIES = re.compile(r"(^|\s)(no|none|not|nothing|without|\w+n['’]t)(\s|$)", re.IGNORECASE)
+_UNKNOWN = cells.MISSING - {"none"} | {"not sure", "unsure", "not recorded", "not known"}
+_SUPPLEMENT = re.compile(r"magnesium|riboflavin|vitamin|melatonin|feverfew|co ?q10", re.IGNORECASE)
+
+# A comma between digits is a decimal comma, and one inside brackets is part of a remark.
+_LIST = re.compile(r"(?:[;|\n]|(?<!\d),|,(?!\d+ ?(?:mg|g|mcg|ml)\b))(?![^(]*\))", re.IGNORECASE)
+_TOGETHER = re.compile(
+    r"(?:\s*[+&]\s*|\s+(?:and|with)\s+|\s*/\s*(?=[a-z]{4}))(?![^(]*\))", re.IGNORECASE
+)
+_AMOUNT = re.compile(
+    r"\([^)]*\)|\b\d[\d.,]* ?[x×](?=\s|$)|\b[x×] ?\d+\b|\b\d[\d.,/]* ?(?:mg|g|mcg|µg|ml)\b",
+    re.IGNORECASE,
+)
+
+
+class Medicines(NamedTuple):
+    doses: list[dict[str, Any]]  # Fields of `Dose`.
+    taken: bool | None = None  # Where the cell says only yes or no.
+
+
+def read(text: str, contents: Contents) -> Medicines:
+    if text.casefold() in _UNKNOWN:
+        return Medicines([])
+    with suppress(ValueError):
+        return Medicines([], cells.flag(text))
+    doses = []
+    for name, amount in _listed(text):
+        meant = "" if drugs.find(name) else _meant(name, contents)
+        if meant in list(drugs.DrugClass):
+            doses.append({"drug": name, "amount": amount, "own_class": meant})
+        elif meant != IGNORE:
+            doses.append({"drug": meant or name, "amount": amount})
+    return Medicines(doses, None if _listed(text) else False)
+
+
+def _meant(name: str, contents: Contents) -> str:
+    if _SUPPLEMENT.match(name):
+        return drugs.DrugClass.PREVENTIVE.value
+    contents.unknown_drugs[name.casefold()] += 1
+    if _DENIES.search(name) and name.casefold() not in contents.answers.drugs:
+        raise ValueError(
+            "may or may not say that a medicine was taken. Map it, or give names alone"
+        )
+    return contents.answers.drugs.get(name.casefold(), "")
+
+
+@lru_cache(maxsize=4096)
+def _listed(text: str) -> list[tuple[str, str]]:
+    if len(text) > 1000:
+        raise ValueError("is too long for a list of medicines")
+    found = []
+    for item in _LIST.split(spreadsheets.unescape(text)):
+        parts = _TOGETHER.split(item)
+        mixtures = (" + ".join(order) for order in (parts, parts[::-1]))
+        for part in [mixture for mixture in mixtures if drugs.find(_name(mixture))][:1] or parts:
+            name, amount = _name(part), " ".join(_AMOUNT.findall(part))
+            if len(name) > 100 or (part.strip() and not re.search(r"[^\W\d_]", name)):
+                raise ValueError("is not a list of medicines by name")
+            if name and not (_NOT_A_DRUG.fullmatch(name) or _NOT_TAKEN.search(part)):
+                found.append((name, re.sub("[()]", "", amount)[:50]))
+    return found
+
+
+def _name(text: str) -> str:
+    return " ".join(_AMOUNT.sub(" ", text).split()).strip(" -:")

@@ -1,0 +1,293 @@
+"""A file from a page: held, previewed, then stored. Large ones are the worker's job."""
+
+import logging
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import date, timedelta
+from typing import IO, Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from diary.accounts import audit, training_sets
+from diary.imports import erased, identities, quota, storing, undoing
+from diary.imports.contents import Answers, Contents
+from diary.imports.errors import FileError, Question, TooLargeError
+from diary.imports.reading import archives
+from diary.imports.reading.text import storable
+from diary.imports.storing import Clinical
+from diary.models import Clinic, Entry, Import, Patient, UploadPart, User
+from diary.record import writes
+from diary.work import leases
+
+MAX_BYTES = 1_000_000_000
+AT_ONCE_BYTES = 300_000  # Read while the user waits, unless it is a zip, which may hold far more.
+AT_ONCE_DAYS = 50_000  # A small file that stands for more goes to the worker too.
+PART_BYTES = 4 * 2**20
+HELD_FOR = timedelta(days=1)
+REFUSAL_SHOWN_FOR = timedelta(days=30)
+MAX_WAITING = 3  # For each user. A newer upload replaces the oldest.
+LISTED = 100
+
+State = Import.State
+WAITING = (State.READING, State.PREVIEW)  # Nothing of the file is stored yet.
+AT_WORK = (State.READING, State.STORING)
+logger = logging.getLogger(__name__)
+
+
+def receive(
+    clinic: Clinic,
+    patient: Patient | None,
+    actor: User,
+    file: UploadedFile,
+    clinical: Clinical | None = None,
+) -> Import:
+    """Raises ValidationError if the file is over a patient's quota."""
+    by_patient, size = bool(patient and patient.user_id == actor.pk), file.size or 0
+    with transaction.atomic():
+        if patient and by_patient:
+            writes.lock(patient)
+            quota.check(patient, size=size)
+        audit.log("import.upload", patient or clinic, actor, bytes=size)
+    waiting = Import.objects.filter(actor=actor, state__in=WAITING)
+    for oldest in waiting.order_by("-pk")[MAX_WAITING - 1 :]:
+        discard(oldest)
+    source = clinic.imports.create(
+        patient=patient,
+        actor=actor,
+        by_patient=by_patient,
+        name=storable(str(file.name)[:200]),
+        is_large=size > AT_ONCE_BYTES or archives.is_archive(file),
+        leased_until=timezone.now() + HELD_FOR,  # Until the last part is in.
+    )
+    while part := file.read(PART_BYTES):
+        source.parts.create(data=zlib.compress(part, 1))
+    _start(source, State.READING, {}, clinical)
+    return source
+
+
+def answer(
+    source: Import, answers: dict[str, Any], *, store: bool, clinical: Clinical | None = None
+) -> None:
+    if source.state != State.PREVIEW:
+        return
+    named = answers_of(source).patient
+    if reference := answers.get("new_references", {}).get(named):  # It is not that patient's file.
+        answers, source.patient = answers | {"patient": reference, "new_references": {}}, None
+    _start(source, State.STORING if store else State.READING, answers, clinical)
+
+
+def discard(source: Import) -> None:
+    Import.objects.filter(pk=source.pk, state__in=[*WAITING, State.REFUSED]).delete()
+
+
+@transaction.atomic
+def refuse(source: Import, *, problem: str, actor: Any) -> None:
+    """Ends an unfinished import: what it stored is taken out, and its file deleted."""
+    if not _lock(source, Import.UNFINISHED):
+        return
+    undoing.take_out(source, actor)
+    source.parts.all().delete()
+    Import.objects.filter(pk=source.pk).update(
+        state=State.REFUSED,
+        stored={},
+        answers={},
+        erased=[],
+        preview={"problem": storable(problem)},
+    )
+
+
+def run_due(do: Callable[[Import], object]) -> None:
+    """The worker's sweep, where `do` leads to `work`. It takes over from a web process that died."""
+    now = timezone.now()
+    stale = Q(state__in=WAITING, created_at__lt=now - HELD_FOR)
+    seen = Q(state=State.REFUSED, created_at__lt=now - REFUSAL_SHOWN_FOR)
+    for old in Import.objects.filter(stale | seen):
+        discard(old)
+    due = Import.objects.filter(state__in=AT_WORK).order_by("pk")
+    while source := leases.claim(due):
+        with leases.renewing(source):
+            _attempt(source, do)
+
+
+def work(source: Import, clinical: Clinical | None) -> None:
+    """Reads or stores the file, as its state says. A lack of memory or of the database is raised."""
+    if source.state not in AT_WORK:
+        return
+    try:
+        _read_or_store(source, None if source.by_patient else clinical)
+    except storing.AbandonedError:
+        return
+    except (InterfaceError, OperationalError, MemoryError):
+        raise
+    except Exception:
+        logger.exception("Import %s failed.", source.pk)
+        problem = _("The import failed, and nothing was stored. The server’s log has the cause.")
+        refuse(source, problem=problem, actor=source.actor)
+
+
+def answers_of(source: Import) -> Answers:
+    answers = Answers(**source.answers)
+    answers.last_day = answers.last_day and date.fromisoformat(str(answers.last_day))
+    answers.patient = source.patient.reference if source.patient else answers.patient
+    return answers
+
+
+def _start(source: Import, state: str, answers: dict[str, Any], clinical: Clinical | None) -> None:
+    was, source.state, source.answers = source.state, state, answers
+    free_at = timezone.now() + (timedelta() if source.is_large else leases.LEASE)
+    # Of two presses of the button, only the first finds it as it was.
+    unchanged = Import.objects.filter(pk=source.pk, state=was)
+    started = unchanged.update(
+        state=state,
+        answers=answers,
+        patient=source.patient,
+        progress=0,
+        attempts=0,
+        leased_until=free_at,
+    )
+    if started and not source.is_large:
+        work(source, clinical)
+
+
+def _attempt(source: Import, do: Callable[[Import], object]) -> None:
+    """After a failure the lease is left to lapse, which is the pause before the next attempt."""
+    if leases.begin_attempt(source):
+        source.is_large = True
+        Import.objects.filter(pk=source.pk).update(is_large=True)
+        try:
+            do(source)
+        except MemoryError:
+            logger.warning("Import %s went over the memory cap.", source.pk)
+            problem = _(
+                "This file needs more memory than an import may use, and nothing was stored. "
+                "Split it into smaller files."
+            )
+            refuse(source, problem=problem, actor=source.actor)
+        except (ChildProcessError, InterfaceError, OperationalError) as error:
+            logger.warning("Import %s failed at attempt %s: %s", source.pk, source.attempts, error)
+        else:
+            return
+    if source.attempts >= leases.MOST_ATTEMPTS and _is_unchanged(source):
+        problem = _(
+            "The import was given up after %(count)s attempts, and nothing was stored. "
+            "The server’s log has the cause."
+        )
+        refuse(source, problem=problem % {"count": source.attempts}, actor=source.actor)
+
+
+def _is_unchanged(source: Import) -> bool:
+    return Import.objects.filter(pk=source.pk, state=source.state).exists()
+
+
+def _read_or_store(source: Import, clinical: Clinical | None) -> None:
+    is_storing = source.state == State.STORING
+    contents = storing.blank_contents(source.clinic, answers_of(source), clinical)
+    contents.on_progress = _reporter(source, 0, 30 if is_storing else 90)
+    if not source.is_large:
+        contents.most_days = AT_ONCE_DAYS
+    try:
+        with _assembled(source) as file:
+            storing.read(source.clinic, file, contents)
+        erased.leave_out(source, contents)
+        if is_storing:
+            storing.store(source, contents, clinical, _reporter(source, 30, 100))
+            return
+        found = _findings(source, contents, clinical)
+    except Question as question:
+        found = {"question": question.answer, "problem": question.text}
+        if isinstance(question, identities.MismatchError) and not source.by_patient:
+            found |= {"mismatches": question.mismatches, "patients": list(contents.diaries)}
+    except FileError as error:
+        if not source.is_large and contents.days_counted > AT_ONCE_DAYS:
+            Import.objects.filter(pk=source.pk).update(is_large=True, leased_until=timezone.now())
+            return
+        is_final = isinstance(error, TooLargeError | erased.DroppedError)
+        is_answerable = contents.columns or any(source.answers.values()) or is_storing
+        if is_final or not is_answerable:
+            refuse(source, problem=str(error), actor=source.actor)
+            return
+        found = (source.preview if is_storing else {}) | {"problem": storable(str(error))}
+    _show(source, _description(contents) | found)
+
+
+@transaction.atomic
+def _show(source: Import, preview: dict[str, Any]) -> None:
+    stored = _lock(source, [source.state])
+    if stored and stored.erased != source.erased:  # It may show them, so the file is read again.
+        Import.objects.filter(pk=source.pk).update(attempts=0, leased_until=timezone.now())
+    elif stored:
+        undoing.take_out(source, source.actor)
+        Import.objects.filter(pk=source.pk).update(state=State.PREVIEW, stored={}, preview=preview)
+
+
+def _lock(source: Import, states: Iterable[str]) -> Import | None:
+    """Returns the import as it is stored, if it is in one of these states."""
+    training_sets.lock(source.clinic)  # In an erasure's order.
+    return Import.objects.select_for_update().filter(pk=source.pk, state__in=states).first()
+
+
+def _findings(source: Import, contents: Contents, clinical: Clinical | None) -> dict[str, Any]:
+    counts, sample = storing.preview(source.clinic, contents, clinical)
+    found = {
+        "counts": counts,
+        "sample": [_example(reference, entry) for reference, entry in sample],
+        "between": _between(contents.between),
+        "notes": contents.notes,
+        "bad_rows": contents.bad_rows[:LISTED],
+        "bad_row_count": len(contents.bad_rows),
+        "patients": list(contents.diaries),
+    }
+    if not source.by_patient:
+        found["people"] = identities.destinations(source.clinic, contents, most=storing.SAMPLE_SIZE)
+    return found
+
+
+def _between(days: Counter[date]) -> dict[str, Any]:
+    return {"first": min(days), "last": max(days), "days": days.total()} if days else {}
+
+
+def _description(contents: Contents) -> dict[str, Any]:
+    return {
+        "layout": contents.layout,
+        "columns": [asdict(column) for column in contents.columns],
+        "drugs": [name for name, _ in contents.unknown_drugs.most_common(40)],
+        "zones": sorted(contents.assumed_zones),
+    }
+
+
+def _example(reference: str, entry: Entry) -> dict[str, Any]:
+    names = (
+        "kind",
+        "date",
+        "start",
+        "end",
+        "headache",
+        "intensity",
+        "bleeding",
+        "drug",
+        "amount",
+        "acute_medication",
+    )
+    return {"patient": reference} | {name: getattr(entry, name, None) for name in names}
+
+
+def _reporter(source: Import, start: int, end: int) -> storing.Progress:
+    row = Import.objects.filter(pk=source.pk)
+    return storing.every(1, lambda share: row.update(progress=int(start + share * (end - start))))
+
+
+@contextmanager
+def _assembled(source: Import) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        for pk in source.parts.order_by("pk").values_list("pk", flat=True):
+            file.write(zlib.decompress(UploadPart.objects.get(pk=pk).data))
+        file.seek(0)
+        yield file

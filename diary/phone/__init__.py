@@ -1,0 +1,1 @@
+"""What the server does for the phone app. The app itself is in diary/static/diary/app."""

@@ -1,0 +1,302 @@
+"""Every write to a patient's entries: edits, which merge, and imports, which only add."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+from uuid import UUID, uuid5
+
+from django.db import connection, transaction
+from django.http import Http404
+from django.utils import timezone
+
+from diary import sql
+from diary.accounts import audit
+from diary.models import ENTRY_MODELS, Course, Entry, Intake, Patient, RedFlag
+from diary.record import days, quota, reports
+from diary.rules.intake.flags import Flag
+from diary.rules.merge import merge
+
+KEYS_A_QUERY = 500
+Targets = dict[tuple[type[Entry], str], Entry]  # The stored entries that changes refer to.
+
+
+@dataclass
+class Change:
+    model: type[Entry]
+    key: str
+    data: dict[str, Any]  # The whole entry as the writer sees it, already validated.
+    changed: Collection[str] | None = None  # The fields that the writer set. None is all of them.
+    base: int = 0  # The version that the writer had seen.
+    version: int = 1
+
+
+@dataclass
+class Outcome:
+    entry: Entry
+    created: bool
+    saved: bool = False
+    conflicts: dict[str, Any] = field(default_factory=dict)
+    refusal: quota.OverLimitError | None = None
+
+
+class ErasedError(Patient.DoesNotExist, Http404):
+    """The patient was erased while this request waited for its turn."""
+
+
+@transaction.atomic(savepoint=False)
+def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> list[Outcome]:
+    """Merges changes into the record, and rebuilds the days that they touch."""
+    lock(patient)
+    return _apply(patient, changes, _targets(patient, changes), actor)
+
+
+def _apply(
+    patient: Patient, changes: Sequence[Change], entries: Targets, actor: Any
+) -> list[Outcome]:
+    outcomes: list[Outcome] = []
+    dates: list[date] = []
+    flags: list[Change] = []
+    history = []
+    allowance = quota.Allowance(patient)
+    by_staff = actor is not None and actor.pk != patient.user_id
+    for change in changes:
+        earlier = entries.get((change.model, change.key))
+        outcome = Outcome(_draft(patient, change, earlier), created=earlier is None)
+        entry, replaced = outcome.entry, _merge(change, outcome)
+        outcomes.append(outcome)
+        try:
+            if (outcome.saved or replaced) and not by_staff:
+                allowance.spend(entry, replaced)
+                allowance.take(entry, earlier=earlier)
+        except quota.OverLimitError as error:
+            outcome.saved, outcome.refusal = False, error
+            continue
+        entries[change.model, change.key] = entry
+        flags += _note_reports(patient, change, outcome, earlier, by_staff=by_staff)
+        dates += [*(earlier.dates_counted() if earlier else ()), *entry.dates_counted()]
+        if "earlier" in replaced:
+            entry.import_id = None
+        if replaced:
+            history.append({"kind": entry.kind, "id": entry.key, **replaced})
+
+    for change, outcome in zip(changes, outcomes, strict=True):
+        outcome.entry = entries.get((change.model, change.key), outcome.entry)
+    saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}
+    _store(patient, list(saved.values()), dates, flags, actor)
+    if history and not saved:  # An edit that lost still fills the trail.
+        Patient.objects.filter(pk=patient.pk).update(
+            written_on=patient.written_on, written_bytes=patient.written_bytes
+        )
+    if saved or history:
+        audit.log("record.write", patient, actor, entries=len(saved), history=history)
+    return outcomes
+
+
+@transaction.atomic(savepoint=False)
+def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: Any) -> None:
+    """The caller holds the lock, and has left out whatever is already stored."""
+    quota.check_import(patient, entries)
+    flags = []
+    for entry in entries:
+        entry.patient_id, entry.import_id, entry.version = patient.pk, import_id, entry.version or 1
+        if isinstance(entry, Intake):
+            given = reports.note_urgent_answers(patient, entry, version=entry.version)
+            flags += _red_flags(patient, entry, given)
+    dates = [day for entry in entries for day in entry.dates_counted()]
+    _store(patient, entries, dates, flags, actor)
+
+
+@transaction.atomic(savepoint=False)
+def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> None:
+    """Leaves no deleted rows, which would still reach devices: the file may be someone else's."""
+    lock(patient)
+    reports.undoing_import.send(None, patient=patient, import_id=import_id)
+    for kind, key, earlier in completed:
+        for entry in stored(patient, ENTRY_MODELS[kind], [key]):
+            if entry.import_id == import_id:
+                vars(entry).update(earlier)
+                entry.derive()
+                entry.save()
+    for model in ENTRY_MODELS.values():
+        model.objects.filter(patient=patient, import_id=import_id).delete()
+    mark_changed(patient)
+    Patient.objects.filter(pk=patient.pk).update(purged_revision=patient.revision)
+    days.rebuild(patient)
+
+
+@transaction.atomic(savepoint=False)
+def put(patient: Patient, model: type[Entry], key: str, data: dict[str, Any], actor: Any) -> Entry:
+    """Edits the entry with this key. If there is none, or it was deleted, it starts afresh."""
+    return put_locked(patient, model, key, locked(patient, model, key), data, actor)
+
+
+def locked(patient: Patient, model: type[Entry], key: str) -> Entry | None:
+    """The entry as it stays until the transaction ends."""
+    lock(patient)
+    return next(stored(patient, model, [key]), None)
+
+
+def put_locked(
+    patient: Patient,
+    model: type[Entry],
+    key: str,
+    entry: Entry | None,
+    data: dict[str, Any],
+    actor: Any,
+) -> Entry:
+    """As `put`, for a caller who has looked at what `locked` gave."""
+    now = patient.now()
+    if entry is None or entry.deleted:
+        blank = model().written() if entry else {}
+        data = blank | {"entered_at": now.replace(microsecond=0)} | data
+    base = entry.version if entry else 0
+    change = Change(model, key, data, base=base, version=max(base + 1, int(now.timestamp() * 1000)))
+    (outcome,) = _apply(patient, [change], {(model, key): entry} if entry else {}, actor)
+    if outcome.refusal:
+        raise outcome.refusal
+    return outcome.entry
+
+
+@transaction.atomic(savepoint=False)
+def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> None:
+    """Leaves alone an entry that has been deleted meanwhile."""
+    if (current := locked(patient, type(entry), entry.key)) and not current.deleted:
+        put_locked(patient, type(entry), entry.key, current, data, actor)
+
+
+def mark_seen(patient: Patient, keys: Collection[str]) -> None:
+    """Tells the patient's devices that these red flags wait no longer. The caller holds the lock."""
+    waiting = RedFlag.objects.filter(patient=patient, key__in=keys, seen=False)
+    if waiting.update(seen=True, revision=patient.revision + 1):
+        mark_changed(patient)
+
+
+def lock(patient: Patient) -> None:
+    """Makes writes to one record take turns, until the transaction ends."""
+    locking = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
+    names = ("revision", "purged_revision", "written_on", "written_bytes")
+    found = sql.select(Patient, names, f"id = %s{locking}", patient.pk)
+    if not found:
+        raise ErasedError
+    patient.revision, patient.purged_revision, written_on, written_bytes = found[0]
+    patient.written_on = timezone.now().date()
+    patient.written_bytes = written_bytes if written_on == patient.written_on else 0
+
+
+def mark_changed(patient: Patient) -> None:
+    """Tells devices that there is more to fetch, and the worker that the risk is stale."""
+    patient.revision += 1
+    now = timezone.now()
+    sql.execute(
+        "UPDATE diary_patient SET revision = revision + 1, rescore_at = %s, review_at = %s, "
+        "written_on = %s, written_bytes = %s WHERE id = %s",
+        *(now, now, patient.written_on, patient.written_bytes, patient.pk),
+    )
+
+
+def stored(patient: Patient, model: type[Entry], keys: Sequence[str]) -> Iterator[Entry]:
+    for start in range(0, len(keys), KEYS_A_QUERY):
+        some = keys[start : start + KEYS_A_QUERY]
+        where = f"patient_id = %s AND key IN ({sql.marks(some)})"
+        yield from sql.objects(model, where, patient.pk, *some)
+
+
+def _note_reports(
+    patient: Patient, change: Change, outcome: Outcome, earlier: Any, *, by_staff: bool
+) -> list[Change]:
+    """Marks what a merged change reports. Returns the red flags that its answers call for."""
+    entry = outcome.entry
+    if isinstance(entry, Course) and outcome.saved:
+        reports.note_stop(
+            patient, entry, version=change.version, earlier=earlier, by_staff=by_staff
+        )
+    if not isinstance(entry, Intake):
+        return []
+    sent = change.data if change.changed is None or "answers" in change.changed else None
+    given = reports.note_urgent_answers(
+        patient, entry, version=change.version, earlier=earlier, sent=sent
+    )
+    outcome.saved = outcome.saved or bool(given)
+    return _red_flags(patient, entry, given)
+
+
+def _red_flags(patient: Patient, intake: Intake, given: Iterable[Flag]) -> list[Change]:
+    """An emergency answer is a red flag however it arrives, and even if the intake is unfinished."""
+    now = patient.now().replace(microsecond=0)
+    signs = {flag.sign: intake.raised[flag.key] for flag in given if flag.sign}
+    return [
+        Change(
+            RedFlag,
+            str(uuid5(UUID(intake.key), f"{sign} {version}")),
+            {"at": now, "sign": sign, "entered_at": now},
+        )
+        for sign, version in signs.items()
+    ]
+
+
+def _targets(patient: Patient, changes: Sequence[Change]) -> Targets:
+    return {
+        (model, entry.key): entry
+        for model in {change.model for change in changes}
+        for entry in stored(patient, model, [c.key for c in changes if c.model is model])
+    }
+
+
+def _draft(patient: Patient, change: Change, earlier: Entry | None) -> Entry:
+    """An entry to merge the change into, which can be thrown away if the change is refused."""
+    if earlier is None:
+        return change.model.build(change.data, patient_id=patient.pk, key=change.key)
+    draft = copy(earlier)
+    draft.field_versions = dict(earlier.field_versions)
+    return draft
+
+
+def _merge(change: Change, outcome: Outcome) -> dict[str, Any]:
+    """Applies one change in memory. Returns the values that lost, for the audit trail."""
+    entry = outcome.entry
+    names = change.data if change.changed is None else change.changed
+    incoming = {name: change.data[name] for name in names}
+    if incoming.get("deleted"):
+        incoming |= entry.lost_on_deletion()
+    before = {name: getattr(entry, name) for name in incoming}
+    accepted, outcome.conflicts = merge(
+        before,
+        entry.field_versions,
+        incoming,
+        base=change.base,
+        version=change.version,
+    )
+    for name, value in accepted.items():
+        setattr(entry, name, value)
+        entry.field_versions[name] = change.version
+    entry.version = max(entry.field_versions.values(), default=0)
+    entry.derive()
+    outcome.saved = outcome.created or bool(accepted)
+
+    lost = {
+        "earlier": {name: before[name] for name in accepted if before[name] != accepted[name]},
+        "conflicts": outcome.conflicts,
+    }
+    return {reason: values for reason, values in lost.items() if values}
+
+
+def _store(
+    patient: Patient, entries: list[Entry], dates: list[date], flags: list[Change], actor: Any
+) -> None:
+    if not entries:
+        return
+    mark_changed(patient)
+    for entry in entries:
+        entry.revision = patient.revision
+    for model in {type(entry) for entry in entries}:
+        rows = (vars(entry) for entry in entries if type(entry) is model)
+        sql.upsert(model, rows, unique=("patient_id", "key"))
+    if dates:
+        days.rebuild(patient, min(dates), max(dates))
+    # The phone app, and an exported record, bring their own red flag with the answer.
+    brought = {entry.sign for entry in entries if isinstance(entry, RedFlag) and not entry.seen}
+    if missing := [flag for flag in flags if flag.data["sign"] not in brought]:
+        apply(patient, missing, actor)
+    reports.entries_stored.send(None, patient=patient, entries=entries)

@@ -1,1 +1,0 @@
-"""Reads, as plain values that pages, the API and exports share."""

@@ -1,1 +1,0 @@
-"""What a valid entry is, whether it comes through the API or in a file."""

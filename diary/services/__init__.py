@@ -1,1 +1,0 @@
-"""Every write. Each service is atomic, and writes its own audit event."""

@@ -1,0 +1,344 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clinic.diagnosis.rules import opinions
+from clinic.diagnosis.rules.classify import DIAGNOSES, classify
+from clinic.diagnosis.rules.groups import DANGEROUS, GROUPS
+from diary.rules.intake import answers, flags
+from diary.rules.intake.question import Kind
+from diary.rules.intake.questions import QUESTIONS
+
+HOUR = 60
+BASE = {
+    "age": 30,
+    "sex": "female",
+    "known_migraine": False,
+    "family": [],
+    "pattern": "attacks",
+    "months": 24,
+    "days": 2,
+    "onset": "gradual",
+    "timing": "any",
+    "autonomic": [],
+    "aura": [],
+    "drugs": [],
+    "menstrual": "no",
+}
+M = BASE | {
+    "attacks": 5,
+    "minutes": 6 * HOUR,
+    "side": "one",
+    "areas": ["temple"],
+    "quality": "pulsating",
+    "intensity": 7,
+    "activity": True,
+    "symptoms": ["nausea"],
+}
+T = M | {
+    "attacks": 12,
+    "months": 4,
+    "days": 3,
+    "minutes": 5 * HOUR,
+    "side": "both",
+    "quality": "pressing",
+    "intensity": 5,
+    "symptoms": ["photophobia"],
+}
+AURA = M | {
+    "aura": ["visual"],
+    "aura_repeated": True,
+    "aura_features": ["spreads", "length", "positive", "headache"],
+}
+CHRONIC = M | {
+    "known_migraine": True,
+    "attacks": 60,
+    "days": 15,
+    "frequent_long": True,
+    "migraine_days": 8,
+}
+CLUSTER = M | {
+    "minutes": 60,
+    "per_day": 2,
+    "areas": ["eye"],
+    "quality": "stabbing",
+    "activity": False,
+    "symptoms": [],
+    "autonomic": ["tears"],
+    "bouts": True,
+}
+STABS = CLUSTER | {"attacks": 50, "minutes": 0.1, "per_day": 12}
+DAILY = T | {
+    "pattern": "continuous",
+    "days": 30,
+    "frequent_long": True,
+    "migraine_days": 0,
+    "activity": False,
+    "symptoms": [],
+}
+
+CASES = [
+    (M | {"minutes": 4 * HOUR}, "1.1"),
+    (M | {"minutes": 72 * HOUR}, "1.1"),
+    (M | {"attacks": 4}, "1.5.1"),
+    (M | {"minutes": 3 * HOUR, "age": 17}, "1.1"),
+    (M | {"minutes": 3 * HOUR, "age": 18}, "1.5.1"),
+    (M | {"symptoms": ["photophobia"]}, "1.5.1"),
+    (T, "2.2"),
+    (T | {"attacks": 6}, "1.5.1"),
+    (
+        AURA | {"pattern": "aura_only", "aura_features": ["spreads", "length", "positive"]},
+        "1.2.1.2",
+    ),
+    (CHRONIC, "1.3"),
+    (CHRONIC | {"days": 14}, "1.1"),
+    (CHRONIC | {"migraine_days": 7}, "1.1"),
+    (M | {"known_migraine": True, "minutes": 72 * HOUR, "debilitating": True}, "1.1"),
+    (M | {"known_migraine": True, "minutes": 73 * HOUR, "debilitating": True}, "1.4.1"),
+    (M | {"known_migraine": True, "minutes": 73 * HOUR, "debilitating": False}, "1.5.1"),
+    (CLUSTER | {"remission_months": 2}, "3.1.2"),
+    (CLUSTER | {"remission_months": 3}, "3.1.1"),
+    (CLUSTER, "3.1"),
+    (T | {"known_migraine": True, "minutes": 120 * HOUR, "debilitating": True}, "2.2"),
+    (AURA, "1.2.1.1"),
+    (AURA | {"aura_repeated": False, "attacks": 1}, "1.5.2"),
+    (AURA | {"aura": ["brainstem"], "brainstem": ["vertigo", "ataxia"]}, "1.2.2"),
+    (AURA | {"aura": ["motor", "visual"], "family": ["hemiplegic"]}, "1.2.3.1"),
+    (AURA | {"aura": ["motor", "visual"]}, "1.2.3.2"),
+    (AURA | {"aura": ["motor", "visual"], "family": None}, "1.2.3"),
+    (AURA | {"aura": ["retinal"], "retinal_confirmed": True}, "1.2.4"),
+    (AURA | {"aura": ["retinal"]}, "1.2"),
+    (T | {"days": 0.5, "months": 36}, "2.1"),
+    (T | {"attacks": 6, "activity": False}, "2.4"),
+    (DAILY | {"remembered_onset": False}, "2.3"),
+    (DAILY | {"remembered_onset": True}, "4.10"),
+    (
+        DAILY
+        | {"remembered_onset": True, "side": "one", "autonomic": ["tears"], "indomethacin": True},
+        "3.4",
+    ),
+    (CLUSTER | {"attacks": 20, "minutes": 20, "per_day": 7, "indomethacin": True}, "3.2"),
+    (STABS | {"autonomic": ["red_eye", "tears"]}, "3.3.1"),
+    (STABS, "3.3.2"),
+    (STABS | {"autonomic": []}, "4.7"),
+    (T | {"timing": "only_sleep", "days": 12, "frequent_long": True, "minutes": 60}, "4.9"),
+    (
+        STABS
+        | {
+            "autonomic": [],
+            "areas": ["back"],
+            "allodynia": True,
+            "tender_nerve": True,
+            "nerve_block": True,
+        },
+        "13.4",
+    ),
+    (M | {"onset": "instant"}, None),
+]
+
+
+def classified(*cases):
+    return classify([answers.applicable(case) for case in cases])
+
+
+@pytest.mark.parametrize(("case", "code"), CASES)
+def test_the_lead_diagnosis(case, code):
+    (found,) = classified(case)
+    assert (found.lead and found.lead.code) == code
+
+
+def overusing(total, headache_days=15, **days):
+    drugs = {"drugs": list(days), "drug_days": total, "drugs_long": True}
+    return (
+        CHRONIC | drugs | {"days": headache_days} | {f"{name}_days": n for name, n in days.items()}
+    )
+
+
+ACCOMPANIED = [
+    (overusing(10, triptan=10), ["8.2.2"]),
+    (overusing(14, non_opioid=14), []),
+    (overusing(15, non_opioid=15), ["8.2.3"]),
+    (overusing(10, triptan=5, non_opioid=5), ["8.2.6"]),
+    (overusing(9, triptan=5, non_opioid=5), []),
+    (overusing(10, 14, triptan=10), []),
+    (overusing(10, ergot=10, opioid=10, combination=10), ["8.2.1", "8.2.4", "8.2.5"]),
+    (M | {"menstrual": "only"}, ["A1.1.1"]),
+    (M | {"menstrual": "also"}, ["A1.1.2"]),
+]
+
+
+@pytest.mark.parametrize(("case", "codes"), ACCOMPANIED)
+def test_accompanying_diagnoses(case, codes):
+    assert [result.code for result in classified(case)[0].accompanying] == codes
+
+
+def test_every_diagnosis_is_met_by_some_case_above():
+    assert {
+        result.code for case, _ in CASES + ACCOMPANIED for result in classified(case)[0].candidates
+    } == set(DIAGNOSES)
+
+
+def test_patient_a_is_both_probable_types_and_goes_to_the_library():
+    (found,) = classified(
+        M
+        | {
+            "age": 24,
+            "months": 48,
+            "attacks": 48,
+            "days": 2,
+            "minutes": 48 * HOUR,
+            "intensity": 2,
+            "symptoms": [],
+        }
+    )
+    assert [result.code for result in found.candidates] == ["1.5.1", "2.4"]
+    assert (found.lead.code, found.needs_case_library) == ("1.5.1", True)
+
+
+def test_exclusions_reach_across_kinds_of_headache():
+    assert [
+        found.lead and found.lead.code
+        for found in classified(CHRONIC | {"days": 10}, T | {"days": 6})
+    ] == ["1.3", "1.5.1"]
+    status = overusing(10, triptan=10) | {
+        "minutes": 80 * HOUR,
+        "debilitating": True,
+        "migraine_days": 4,
+    }
+    assert "overuse" in classified(status)[0].results["1.4.1"].set_aside
+
+
+def test_not_sure_is_unknown_and_names_the_question():
+    (found,) = classified(M | {"symptoms": None})
+    assert found.results["1.1"].criteria[3][1:] == (None, ["symptoms"])
+    assert found.results["1.5.1"].met is found.lead is None
+
+
+def random_answers(seed):
+    dice = random.Random(seed)
+
+    def answer(question):
+        options = list(question.options) or [10, 40, 70]
+        if question.kind == Kind.MANY:
+            return dice.sample(options, dice.choice([0, 0, 1, 2]))
+        return dice.random() < 0.5 if question.kind == Kind.YES_NO else dice.choice(options)
+
+    return {
+        key: answer(question) for key, question in QUESTIONS.items() if question.kind != Kind.TEXT
+    }
+
+
+@given(st.integers(0, 10**6), st.sets(st.sampled_from(list(QUESTIONS)), max_size=12))
+def test_forgetting_answers_can_make_a_diagnosis_unknown_but_never_flips_it(seed, forgotten):
+    whole = answers.applicable(random_answers(seed))
+    (full,), (partial,) = (
+        classify([whole]),
+        classify([{k: v for k, v in whole.items() if k not in forgotten}]),
+    )
+    assert all(partial.results[code].met in (None, full.results[code].met) for code in DIAGNOSES)
+
+
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [
+        ({"minutes": 180, "per_day": 12}, "longer than a day"),
+        ({"pattern": "continuous"}, "never stops"),
+        ({"months": 600}, "longer than the patient's life"),
+        ({"days": 10, "migraine_days": 12}, "more migraine days"),
+    ],
+)
+def test_contradictions_are_named(change, text):
+    assert list(answers.contradictions(M)) == []
+    assert text in " ".join(answers.contradictions(answers.applicable(M | change)))
+
+
+def test_flags_come_by_urgency():
+    case = M | {"age": 60, "onset": "instant", "conditions": ["cancer"], "recent": ["jaw_pain"]}
+    assert [flag.urgency for flag in flags.raised([case])] == [1, 2, 2, 3]
+    assert (flags.raised([M]), flags.unchecked([M])) == (
+        [],
+        ["emergency", "recent", "changes", "conditions"],
+    )
+
+
+@given(st.fixed_dictionaries(dict.fromkeys(GROUPS, st.floats(0.0001, 1))))
+def test_no_probability_is_ever_shown_that_makes_a_dangerous_cause_unlikely(weights):
+    reading = opinions.read(
+        {name: weight / sum(weights.values()) for name, weight in weights.items()}
+    )
+    assert reading.chances.keys().isdisjoint(DANGEROUS)
+    assert sum(reading.chances.values()) == pytest.approx(1)
+    assert all(chance >= opinions.CONCERN for chance in reading.concerns.values())
+    assert not (reading.concerns and reading.verdict)
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_flagged"),
+    [
+        ({"minutes": 5}, True),
+        ({"minutes": 1}, False),
+        ({"minutes": None}, True),
+        ({"pattern": None, "minutes": None}, True),
+        ({"pattern": "continuous"}, True),
+    ],
+)
+def test_a_sudden_severe_headache_is_an_emergency_unless_known_to_be_brief(changes, is_flagged):
+    case = answers.applicable(M | {"onset": "instant"} | changes)
+    assert [flag.sign for flag in flags.raised([case])] == ["sudden_onset"] * is_flagged
+
+
+def test_an_answer_is_described_with_one_unit():
+    assert answers.described("minutes", 720) == "Duration untreated: 4 to 24 hours"
+    assert answers.described("minutes", 90) == "Duration untreated (minutes): 90"
+
+
+@pytest.mark.parametrize(
+    ("person", "headache", "finished", "age", "urgencies"),
+    [
+        ({}, {"onset": "instant", "intensity": None}, False, None, [1]),
+        ({}, {"onset": "instant"}, True, None, [1]),
+        ({}, {"onset": "instant"}, False, None, []),
+        ({}, {"onset": "instant", "intensity": 4}, True, None, []),
+        ({}, {"aura": ["motor"], "aura_repeated": False}, False, None, [2]),
+        ({}, {"aura": ["speech"], "aura_repeated": True}, True, None, []),
+        ({}, {"months": 0.5}, True, None, [3]),
+        ({"recent": ["jaw_pain"]}, {}, False, 70, [2]),
+        ({"recent": ["jaw_pain"]}, {}, True, None, [2]),
+        ({"recent": ["jaw_pain"]}, {}, True, 30, []),
+        ({}, {"months": 6}, True, 70, [3]),
+        ({"drugs": ["triptan"], "triptan_days": 20}, {}, True, None, [3]),
+        ({}, {}, True, None, []),
+    ],
+)
+def test_flags_in_an_intake_with_gaps(person, headache, finished, age, urgencies):
+    found = flags.in_intake({"person": person, "headaches": [headache]}, finished, age)
+    assert [flag.urgency for flag in found] == urgencies
+
+
+def test_a_number_does_not_differ_from_the_range_that_holds_it():
+    tapped = {"attacks": 5, "minutes": 720, "days": 6}
+    typed = {"attacks": 6, "minutes": 300, "days": 10}
+    assert answers.differences(typed, tapped) == ["Days a month: 4 to 9"]
+
+
+@pytest.mark.parametrize(("days", "met"), [(9, True), (6, None), (5, False)])
+def test_chronic_migraine_counts_the_days_of_every_kind(days, met):
+    kinds = [CHRONIC | {"days": days}, T | {"days": days}]
+    found = classify(answers.cases({"person": {}, "headaches": kinds}))
+    assert found[0].results["1.3"].met is met
+
+
+@pytest.mark.parametrize(
+    ("case", "lead", "awaiting"),
+    [
+        (STABS | {"minutes": 5}, "3.3.2", ["3.2"]),
+        (STABS | {"minutes": 5, "indomethacin": False}, "3.3.2", []),
+        (DAILY | {"side": "one", "autonomic": ["tears"]}, "2.3", ["3.4"]),
+        (M, "1.1", []),
+    ],
+)
+def test_what_lacks_only_a_clinicians_finding_stands_beside_the_lead(case, lead, awaiting):
+    (found,) = classified(case)
+    assert (found.lead.code, [r.code for r in found.awaiting_findings]) == (lead, awaiting)

@@ -1,0 +1,74 @@
+import io
+import json
+
+import pytest
+from django.core.management import CommandError
+
+from clinic.prediction.studies import any_table
+from tests.helpers import command
+from tests.ml.test_diagnosis import table
+
+X, Y = table(60, classes=("Yes", "no"))
+CLEAN = X.assign(Kind=Y).round(3)
+
+
+@pytest.fixture
+def study(tmp_path):
+    def run(text, *options, predict=None):
+        (tmp_path / "train.csv").write_text(text)
+        (tmp_path / "new.csv").write_text(predict or "")
+        extra = ["--predict", tmp_path / "new.csv"] if predict else []
+        return command(
+            "study",
+            "diagnosis",
+            tmp_path / "train.csv",
+            "--target",
+            "kind",
+            "--method",
+            "logistic",
+            *options,
+            *extra,
+        )
+
+    return run
+
+
+def test_a_file_as_people_save_it_gives_the_same_figures(study):
+    clean = json.loads(study(CLEAN.to_csv(index=False), "--json"))
+    assert (clean["beats_baseline"], clean["validated"]["auroc"] > 0.95) == (True, True)
+    messy = "Our cases\n\n" + CLEAN.rename_axis("ID").to_csv(
+        sep=";", decimal=",", na_rep="NA"
+    ).replace(";r;", ";R;", 5)
+    assert json.loads(study(messy, "--json")) == clean
+
+
+def test_empty_targets_and_rare_classes_are_counted(study, tmp_path):
+    text = CLEAN.to_csv(index=False) + "1,r,0,,\n2,r,0,,odd\n"
+    result = json.loads(study(text, "--json", "--report", tmp_path / "r.html"))
+    assert (result["rows"], result["without_target"], result["not_assessed"]) == (60, 1, ["odd"])
+    assert "Not assessed" in study(text)
+
+
+def test_predictions_take_any_column_order_and_unseen_categories(study):
+    found = study(CLEAN.to_csv(index=False), predict="noise,colour,size\n0.5,purple,1.1\n,R,\n")
+    assert found.split() == ["prediction", "no", "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("text", "predict", "message"),
+    [
+        ("a,b\n1,2\n", None, "“kind” column"),
+        (CLEAN.assign(Kind="x").to_csv(index=False), None, "two classes"),
+        (CLEAN.to_csv(index=False) + "big,r,0,,no\n", None, "Row 62, size: “big” is not a number"),
+        (CLEAN.to_csv(index=False), "size,noise\n1,1\n", "missing: colour"),
+    ],
+    ids=["no target", "one class", "a word among numbers", "a missing column"],
+)
+def test_bad_input_names_the_cause(study, text, predict, message):
+    with pytest.raises(CommandError, match=message):
+        study(text, predict=predict)
+
+
+def test_a_class_keeps_its_commonest_spelling():
+    file = io.BytesIO(b"x,kind\n1,A \n2,a\n3,a\n4,B\n5,\n")
+    assert any_table.read(file, "kind").target == ["a", "a", "a", "B", None]

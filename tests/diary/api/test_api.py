@@ -1,0 +1,203 @@
+from datetime import timedelta
+from uuid import uuid4
+
+import jsonschema
+import pytest
+from rest_framework.test import APIClient
+
+from clinic.prediction import scoring
+from diary.accounts import clinics
+from diary.models import ENTRY_MODELS, AuditEvent
+from tests.helpers import PASSWORD, change, command, hit6, log_days
+
+START = "2026-06-01T09:00:00+02:00"
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "field"),
+    [
+        ("attacks", {}, "start"),
+        ("attacks", {"start": "2026-06-01T09:00"}, "start"),
+        ("attacks", {"start": "2026-06-16T09:00Z"}, "start"),
+        ("attacks", {"start": "0001-01-01T00:00+14:00"}, "start"),
+        ("attacks", {"start": START, "end": "2026-06-01T08:00+02:00"}, "end"),
+        ("attacks", {"start": "2020-01-01T00:00Z", "end": START}, "end"),
+        ("attacks", {"start": START, "intensity": 11}, "intensity"),
+        ("attacks", {"start": START, "intesity": 5}, "intesity"),
+        ("attacks", {"start": START, "aura": ["smell"]}, "aura"),
+        ("attacks", {"start": START, "notes": "a\0b"}, "notes"),
+        ("attacks", {"start": START, "id": "1"}, "id"),
+        ("doses", {"at": START, "drug": ""}, "drug"),
+        ("check-ins", {"date": "2026-02-30"}, "date"),
+        ("check-ins", {"date": "2026-06-17"}, "date"),
+        ("check-ins", {"date": "2026-06-01", "sleep_hours": "nan"}, "sleep_hours"),
+        ("check-ins", {"date": "2026-06-01", "headache": False, "intensity": 8}, "intensity"),
+        (
+            "questionnaires",
+            hit6("2026-06-01", [6] * 6)
+            | {"instrument": "midas", "answers": {"home_missed": 90, "home_halved": 3}},
+            "answers",
+        ),
+        ("courses", {"date": "2026-06-02", "drug": "x", "stopped_on": "2026-06-01"}, "stopped_on"),
+        ("questionnaires", hit6("2026-06-01", [6, 6, 6, 6, 6, 7]), "answers"),
+        ("questionnaires", hit6("2026-06-01", [6] * 6, "licensed-9"), "wording"),
+        ("red-flags", {"at": START, "sign": "itch"}, "sign"),
+    ],
+)
+def test_a_bad_entry_names_its_field_and_stores_nothing(api, path, body, field):
+    response = api.send("post", path, body)
+    assert (response.status_code, list(response.json())) == (400, [field])
+    assert not any(model.objects.exists() for model in ENTRY_MODELS.values())
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [("{", 400), ("[]", 400), ('{"a":' * 500 + "1" + "}" * 500, 400), (" " * 2_000_001, 413)],
+    ids=["cut short", "a list", "nested", "oversized"],
+)
+def test_a_bad_body_is_refused(api, body, status):
+    response = api.client.post(api.root + "attacks", body, content_type="application/json")
+    assert response.status_code == status
+    assert "request" in response.json()["detail"]
+
+
+def test_posting_again_adds_nothing_and_never_overwrites(api):
+    body = {"id": str(uuid4()), "start": START, "intensity": 4}
+    assert [api.send("post", "attacks", body).status_code for _ in range(3)] == [201, 200, 200]
+    assert api.send("post", "attacks", body | {"intensity": 9}).status_code == 409
+    assert [attack["intensity"] for attack in api.get("attacks")] == [4]
+    api.send("delete", f"attacks/{body['id'].upper()}")
+    assert (api.send("post", "attacks", body).status_code, api.get("attacks")) == (409, [])
+
+
+def test_an_edit_keeps_the_earlier_value_and_a_stale_one_is_refused(api):
+    attack = api.add("attacks", start=START, intensity=4)
+    path = f"attacks/{attack['id']}"
+    api.patch(path, intensity=6, version=attack["version"])
+    assert (
+        api.send("patch", path, {"intensity": 9, "version": attack["version"]}).status_code == 409
+    )
+    assert AuditEvent.objects.latest("pk").detail["history"][0]["earlier"] == {"intensity": 4}
+
+
+def test_a_deleted_check_in_starts_afresh(api):
+    api.add("check-ins", date="2026-06-01", headache=True, stress=8)
+    api.send("delete", "check-ins/2026-06-01")
+    assert api.add("check-ins", date="2026-06-01", headache=False)["stress"] is None
+
+
+def test_lists_take_a_period(api, patient):
+    log_days(patient, "ynyn")
+    assert len(api.get("days?first=2026-06-12&last=2026-06-13")) == 2
+    assert list(api.send("get", "days?first=soon").json()) == ["first"]
+
+
+def test_hit6_says_which_wording_and_is_not_compared_across_two(api, clinic):
+    first = api.add("questionnaires", **hit6("2026-03-01", [11] * 6))
+    assert (first["score"], first["band"]) == (66, "Severe impact")
+    assert "own prompts" in first["wording_note"]
+    api.add("questionnaires", **hit6("2026-04-01", [10] * 6))
+
+    text = {"introduction": "", "prompts": list("abcdef"), "options": list("vwxyz"), "notice": ""}
+    clinics.set_wording(clinic, None, "hit6", text)
+    form = api.get("setup")["questionnaires"][0]
+    assert [item["prompt"] for item in form["items"]] == list("abcdef")
+    api.add("questionnaires", **hit6("2026-05-01", [6] * 6, form["wording"]))
+    clinics.set_wording(clinic, None, "hit6", text | {"notice": "©"})
+    assert api.get("setup")["questionnaires"][0]["wording"] == form["wording"]
+    api.add("questionnaires", **hit6("2026-06-01", [6] * 5 + [8], form["wording"]))
+
+    history = api.get("summary")["questionnaires"]["hit6"]
+    changes = [(score["change"], score["meaningful"]) for score in history["scores"]]
+    assert changes == [(None, None), (-6, True), (None, None), (2, False)]
+    assert history["due_on"] == "2026-06-29"
+
+
+def test_the_clinic_sets_the_schedule(api, clinic):
+    clinics.change_settings(clinic, None, questionnaire_intervals={"hit6": 90, "midas": 0})
+    api.add("questionnaires", **hit6("2026-06-01", [6] * 6))
+    due = {key: value["due_on"] for key, value in api.get("summary")["questionnaires"].items()}
+    assert due == {"hit6": "2026-08-30", "midas": None}
+
+
+def test_a_patient_sees_a_forecast_only_where_the_clinic_shows_it(api, patient, clinic):
+    log_days(patient, "yn")
+    scoring.score_due()
+    assert api.get("summary")["forecast"] is None
+    assert api.send("get", "forecast").status_code == 403
+    clinics.change_settings(clinic, None, shows_forecast=True)
+    assert api.get("summary")["forecast"]["status"] == "ready"
+
+
+def with_token(user):
+    client = APIClient()
+    reply = client.post("/api/v1/token", {"email": user.email.upper(), "password": PASSWORD})
+    client.credentials(HTTP_AUTHORIZATION=f"Bearer {reply.json()['token']}")
+    assert client.get("/api/v1/me").json()["email"] == user.email
+    return client
+
+
+@pytest.mark.parametrize("ending", ["revoked", "new password", "expired"])
+def test_a_token_works_until(patient, clock, ending):
+    client = with_token(patient.user)
+    if ending == "revoked":
+        client.delete("/api/v1/token")
+    elif ending == "expired":
+        clock.shift(timedelta(days=366))
+    else:
+        patient.user.set_password("another phrase")
+        patient.user.save()
+    assert client.get("/api/v1/me").status_code == 401
+
+
+def test_password_guessing_is_cut_off(patient):
+    guess = {"email": patient.user.email, "password": "wrong"}
+    statuses = [APIClient().post("/api/v1/token", guess).status_code for _ in range(7)]
+    assert (statuses[0], statuses[-1]) == (401, 429)
+
+
+def test_a_browser_needs_its_csrf_token(api):
+    api.client.handler.enforce_csrf_checks = True
+    assert api.send("post", "attacks", {"start": START}).status_code == 403
+
+
+def test_replies_match_the_openapi_schema(api, patient, clinic):
+    command("spectacular", "--validate", "--fail-on-warn")
+    clinics.change_settings(clinic, None, shows_forecast=True)
+    log_days(patient, "ynnyn")
+    attack = api.add("attacks", start=START, aura=["visual"])
+    api.sync(
+        change("pain", attack=attack["id"], at=START, intensity=3),
+        change("dose", at=START, drug="Zomig"),
+        change("course", date="2026-01-01", drug="Botox"),
+        change(
+            "intake", date="2026-06-01", answers={"person": {"hopes": "Sleep"}, "headaches": [{}]}
+        ),
+        change("red_flag", at=START, sign="fever"),
+        change("questionnaire", **hit6("2026-06-01", [6] * 6)),
+    )
+    scoring.score_due()
+    schema = api.client.get("/api/v1/openapi.json").json()
+    reads = [
+        path
+        for path, verbs in schema["paths"].items()
+        if "get" in verbs and not path.endswith("}") and "." not in path
+    ]
+    assert len(reads) > 12
+    for path in reads:
+        shape = schema["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]
+        reply = api.client.get(path.format(patient_id=patient.pk)).json()
+        assert reply
+        jsonschema.validate(reply, shape["schema"] | {"components": schema["components"]})
+
+
+def test_a_value_of_the_wrong_type_is_not_reinterpreted(api):
+    for method, path, body, field in [
+        ("post", "attacks", {"start": START, "nausea": 1}, "nausea"),
+        ("post", "attacks", {"start": START, "intensity": "5"}, "intensity"),
+        ("post", "doses", {"at": START, "drug": 5}, "drug"),
+        ("patch", "preferences", {"reminder_time": "20:00+02:00"}, "reminder_time"),
+        ("get", "days?first=", None, "first"),
+    ]:
+        reply = api.send(method, path, body)
+        assert (reply.status_code, list(reply.json())) == (400, [field])
