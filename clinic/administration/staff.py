@@ -5,6 +5,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from diary.accounts import audit, devices, ledger, recovery, second_factor
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Invitation, Membership, Patient
 
 
@@ -22,7 +23,7 @@ def change_role(member: Membership, role: str | None, actor: Any) -> list[Patien
 def set_role(member: Membership, role: str | None, actor: Any) -> list[Patient]:
     """Gives them a role, or with None ends their access. Returns the patients whom that locks out."""
     clinic = member.clinic
-    audit.log("staff.role", clinic, actor, user=member.user_id, earlier=member.role, role=role)
+    audit.log(Action.STAFF_ROLE, clinic, actor, user=member.user_id, earlier=member.role, role=role)
     ledger.note_role(member.user, clinic, role)
     if role != Membership.Role.ADMINISTRATOR:
         recovery.end_password_links(clinic, made_by=member.user)
@@ -54,5 +55,5 @@ def reset_second_factor(member: Membership, actor: Any) -> None:
 
 @transaction.atomic
 def withdraw(invitation: Invitation, actor: Any) -> None:
-    audit.log("staff.uninvite", invitation.clinic, actor, email=invitation.email)
+    audit.log(Action.STAFF_UNINVITE, invitation.clinic, actor, email=invitation.email)
     invitation.delete()

@@ -16,6 +16,7 @@ from clinic.models import Alert, Case
 from clinic.worklist import actions, lists
 from clinic.worklist.rules.findings import Reason
 from diary.accounts import audit, clinics
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Job, Patient
 from diary.record import writes
 from diary.rules.intake import answers
@@ -49,7 +50,7 @@ def confirm(
             actions.handle(
                 patient, versions=versions, state=Alert.State.RESOLVED, by=actor, note=note
             )
-    audit.log("diagnosis.confirm", patient, actor, earlier=earlier, code=diagnosis["code"])
+    audit.log(Action.DIAGNOSIS_CONFIRM, patient, actor, earlier=earlier, code=diagnosis["code"])
     jobs.request(patient.clinic, Job.Kind.DIAGNOSIS)
 
 
@@ -66,7 +67,7 @@ def _key(found: Diagnosis, headache: int) -> str:
 def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> None:
     for case in chosen.exclude(state=state).select_related("patient"):
         detail = {"case": case.pk, "state": state, "earlier": {"state": case.state}}
-        audit.log("case.review", case.patient or clinic, actor, **detail)
+        audit.log(Action.CASE_REVIEW, case.patient or clinic, actor, **detail)
     chosen.update(state=state)
     jobs.request(clinic, Job.Kind.DIAGNOSIS)
 
@@ -104,7 +105,7 @@ def import_cases(
     if (new or corrected) and not dry_run:
         Case.objects.bulk_create(new)
         Case.objects.bulk_update(corrected, ["key", "code", "state"])
-        audit.log("import", clinic, cases=len(new), corrected=earlier)
+        audit.log(Action.IMPORT, clinic, cases=len(new), corrected=earlier)
         jobs.request(clinic, Job.Kind.DIAGNOSIS)
     return len(new), len(corrected)
 

@@ -11,6 +11,7 @@ from clinic.documents import render
 from clinic.pages.base import page, posted, staff_view, to_patient
 from clinic.worklist import lists
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Intake, Membership, Patient
 from diary.record import writes
 from diary.rules.intake.questions import MAX_HEADACHES
@@ -106,7 +107,7 @@ def report(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
     found = Diagnosis(patient)
     if not any(headache.confirmed for headache in found.headaches):
         raise Http404
-    audit.log("export", patient, request.user, kind="diagnosis report")
+    audit.log(Action.EXPORT, patient, request.user, kind="diagnosis report")
     return render.pdf(document.report(found))
 
 

@@ -5,6 +5,7 @@ from clinic.pages.base import page, staff_view
 from clinic.patients.chart.views import stamp_of
 from clinic.patients.review import Review
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Membership, Patient
 
 
@@ -20,5 +21,5 @@ def handover(request: HttpRequest, member: Membership, patient: Patient) -> Http
 
 @staff_view
 def letter(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    audit.log("export", patient, request.user, kind="re-authorisation letter")
+    audit.log(Action.EXPORT, patient, request.user, kind="re-authorisation letter")
     return render.pdf(content.reauthorisation_letter(Review(patient), member.user.label))

@@ -12,6 +12,7 @@ from clinic.exports import record, tables
 from clinic.exports.formats import FORMATS
 from clinic.exports.research import pseudonymised
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Patient
 from diary.record import recounts
 
@@ -23,7 +24,7 @@ NO_RESEARCH_FHIR = "A FHIR Bundle names its patients. For research, choose one o
 def stream(
     subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
 ) -> Iterator[bytes]:
-    audit.log("export", subject, actor, kind=kind, research=research)
+    audit.log(Action.EXPORT, subject, actor, kind=kind, research=research)
     clinic = subject if isinstance(subject, Clinic) else subject.clinic
     patients: QuerySet[Patient] = clinic.patients.order_by("pk")
     is_own = isinstance(subject, Patient) and actor is not None and subject.user_id == actor.pk

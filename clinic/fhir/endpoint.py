@@ -17,6 +17,7 @@ from clinic.fhir.codes import Json
 from clinic.fhir.errors import MEDIA_TYPE, RequestError
 from clinic.models import FhirToken
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin import credentials
 from diary.models import Patient
 
@@ -102,7 +103,7 @@ def _query(request: HttpRequest) -> search.Query:
 
 
 def _audit(token: FhirToken, patients: list[Patient], kind: str) -> None:
-    audit.log_each("fhir.read", patients, token.maker.user, token=token.name, kind=kind)
+    audit.log_each(Action.FHIR_READ, patients, token.maker.user, token=token.name, kind=kind)
 
 
 def _searchset(request: HttpRequest, found: search.Found) -> Json:

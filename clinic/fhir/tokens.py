@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from clinic.models import FhirToken
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin.credentials import digest
 from diary.models import Clinic, Membership, Patient
 
@@ -30,13 +31,15 @@ def issue(
         patient=patient,
         expires_at=timezone.now() + timedelta(days),
     )
-    audit.log("fhir.grant", patient or maker.clinic, maker.user, token=name, types=types, days=days)
+    audit.log(
+        Action.FHIR_GRANT, patient or maker.clinic, maker.user, token=name, types=types, days=days
+    )
     return secret
 
 
 @transaction.atomic
 def revoke(token: FhirToken, actor: Any = None) -> None:
-    audit.log("fhir.revoke", token.patient or token.maker.clinic, actor, token=token.name)
+    audit.log(Action.FHIR_REVOKE, token.patient or token.maker.clinic, actor, token=token.name)
     token.delete()
 
 
@@ -58,6 +61,6 @@ def _live(tokens: QuerySet[FhirToken]) -> list[FhirToken]:
 def _was_demoted(token: FhirToken) -> bool:
     """So that becoming an administrator again does not bring old tokens back."""
     changes = token.maker.clinic.auditevent_set.filter(
-        action="staff.role", at__gte=token.created_at, detail__user=token.maker.user_id
+        action=Action.STAFF_ROLE, at__gte=token.created_at, detail__user=token.maker.user_id
     )
     return changes.exclude(detail__role=ADMINISTRATOR.value).exists()

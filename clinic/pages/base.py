@@ -12,6 +12,7 @@ from django.urls import reverse
 from clinic.pages.direction import without_overrides
 from clinic.worklist import lists
 from diary.accounts import access, audit
+from diary.accounts.audit_actions import Action
 from diary.models import Membership, Patient
 
 View = Callable[..., HttpResponse]
@@ -45,9 +46,9 @@ def administrator_view(view: View) -> View:
 
 def page(request: HttpRequest, member: Membership, template: str, **context: Any) -> HttpResponse:
     if context.get("patient"):
-        audit.log("record.read", context["patient"], request.user, path=request.path)
+        audit.log(Action.RECORD_READ, context["patient"], request.user, path=request.path)
     elif template in LISTS:
-        audit.log("list.read", member.clinic, request.user, path=request.path)
+        audit.log(Action.LIST_READ, member.clinic, request.user, path=request.path)
     frame = {
         "member": member,
         "clinic": member.clinic,

@@ -16,6 +16,7 @@ from clinic.documents import content, render
 from clinic.patients.review import Review
 from clinic.treatments.rules.toxin import Rule
 from diary.accounts import access, audit
+from diary.accounts.audit_actions import Action
 from diary.models import Patient
 
 
@@ -33,7 +34,7 @@ class ReviewView(PatientView):
         """For staff: the chart's figures, treatments, guideline rules and patterns."""
         if self.patient.user_id == request.user.pk:
             raise exceptions.PermissionDenied("The review is for staff. See `summary`.")
-        audit.log("record.read", self.patient, request.user, path=request.path)
+        audit.log(Action.RECORD_READ, self.patient, request.user, path=request.path)
         review = Review(self.patient)
         parts = (
             "today",
@@ -84,7 +85,7 @@ class SummaryPdfView(FileView):
     def get(self, request: Request, patient_id: int) -> HttpResponse:
         """The one-page visit summary. A patient's copy has no staff notes."""
         patient, user = self.patient, request.user
-        audit.log("export", patient, user, kind="visit summary")
+        audit.log(Action.EXPORT, patient, user, kind="visit summary")
         return render.pdf(
             content.visit_summary(
                 Review(patient),

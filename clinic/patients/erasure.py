@@ -10,6 +10,7 @@ from clinic.imports import erasing
 from clinic.models import Opinion, ResponseChance
 from clinic.prediction.registry import served_model
 from diary.accounts import audit, audit_trail, ledger, training_sets
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Clinic, Job, Patient, Session, User
 from diary.work import rescoring
 
@@ -46,7 +47,7 @@ def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
     events.delete()
     _delete_outdated_results(clinic)
     clinic.jobs.update(error="")  # An error can quote the data.
-    audit.log("patient.erase", clinic, actor, versions=versions)
+    audit.log(Action.PATIENT_ERASE, clinic, actor, versions=versions)
     return versions
 
 
@@ -71,7 +72,7 @@ def _erase_account(user: User) -> None:
 
 def _scrub_imports_audit(clinic: Clinic, reference: str, cases: set[int]) -> None:
     """Imported rows have no patient, so their earlier values are in the clinic's own events."""
-    for event in AuditEvent.objects.filter(clinic=clinic, action="import", patient=None):
+    for event in AuditEvent.objects.filter(clinic=clinic, action=Action.IMPORT, patient=None):
         detail = dict(event.detail)
         if cycles := detail.get("earlier"):
             detail["earlier"] = [row for row in cycles if row[0].lower() != reference.lower()]

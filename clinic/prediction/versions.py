@@ -9,6 +9,7 @@ from clinic.models import ModelVersion, Pin
 from clinic.prediction.registry import model_versions
 from diary import sql
 from diary.accounts import audit, training_sets
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Patient, TrainingSet
 from diary.work import jobs, rescoring
 
@@ -19,7 +20,7 @@ FAILED_TO_LOAD = "Its file failed to load, and was discarded."
 @transaction.atomic
 def request(clinic: Clinic, family: str, actor: Any) -> None:
     jobs.request(clinic, family)
-    audit.log("model.request", clinic, actor, family=family)
+    audit.log(Action.MODEL_REQUEST, clinic, actor, family=family)
 
 
 @transaction.atomic
@@ -45,7 +46,7 @@ def add(
     version = clinic.model_versions.create(
         source=source, family=family, number=count.last, **fields
     )
-    audit.log("model.train", clinic, family=family, number=version.number)
+    audit.log(Action.MODEL_TRAIN, clinic, family=family, number=version.number)
     if pin := orphaned_pin(clinic, family):
         serve(version, pinned=True)
         clinic.pins.filter(family=family).update(hyperparameters=pin.hyperparameters)
@@ -70,7 +71,7 @@ def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> 
         version.clinic.pins.create(family=version.family)
     rescoring.rescore_all(version.clinic)
     audit.log(
-        "model.serve",
+        Action.MODEL_SERVE,
         version.clinic,
         actor,
         family=version.family,
@@ -106,7 +107,7 @@ def discard_file(version: ModelVersion) -> None:
     training_sets.lock(version.clinic)
     damaged = ModelVersion.objects.filter(pk=version.pk)
     _drop_files(damaged, served=False, pinned=False, reason=FAILED_TO_LOAD)
-    audit.log("model.discard", version.clinic, family=version.family, number=version.number)
+    audit.log(Action.MODEL_DISCARD, version.clinic, family=version.family, number=version.number)
     rescoring.rescore_all(version.clinic)
     jobs.request(version.clinic, version.family)
 

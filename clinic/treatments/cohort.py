@@ -10,6 +10,7 @@ from clinic.models import BaselineRecord, PastCycle
 from clinic.treatments.cohort_file import ImportedCycle
 from clinic.treatments.rules.predictors import Values
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Job, Patient
 from diary.record import writes
 from diary.work import jobs, rescoring
@@ -27,7 +28,7 @@ def save_record(
         date=day,
         values=values,
     ).save()
-    audit.log("baseline.record", patient, actor, earlier=stored and stored.values)
+    audit.log(Action.BASELINE_RECORD, patient, actor, earlier=stored and stored.values)
     writes.mark_changed(patient)
 
 
@@ -53,7 +54,7 @@ def import_cycles(
             unique_fields=["clinic", "reference", "number"],
             update_fields=["values", "after"],
         )
-        audit.log("import", clinic, cycles=len(changed), earlier=replaced)
+        audit.log(Action.IMPORT, clinic, cycles=len(changed), earlier=replaced)
         jobs.request(clinic, Job.Kind.RESPONSE)
         rescoring.rescore_all(clinic)
     return len(changed) - len(replaced), len(replaced)

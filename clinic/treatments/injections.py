@@ -11,6 +11,7 @@ from django.forms import model_to_dict
 from clinic.models import Baseline, Injection
 from clinic.treatments.rules import toxin
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.imports import undoing
 from diary.models import Attack, CheckIn, Dose, Import, Patient
 from diary.record import reads, writes
@@ -25,7 +26,7 @@ def save_injection(
     _check_order(patient, injection, values["date"])
     earlier = model_to_dict(injection) if injection else None
     Injection(pk=injection.pk if injection else None, patient=patient, **values).save()
-    _after_change(patient, actor, "injection.write", earlier)
+    _after_change(patient, actor, Action.INJECTION_WRITE, earlier)
 
 
 @transaction.atomic
@@ -33,7 +34,7 @@ def delete_injection(injection: Injection, actor: Any) -> None:
     writes.lock(injection.patient)
     earlier = model_to_dict(injection)
     injection.delete()
-    _after_change(injection.patient, actor, "injection.delete", earlier)
+    _after_change(injection.patient, actor, Action.INJECTION_DELETE, earlier)
 
 
 @transaction.atomic
@@ -62,7 +63,7 @@ def _freeze(
     patient.baselines.update_or_create(
         last=last, defaults={"counts": counts, "from_diary": rates is None, "import_id": None}
     )
-    audit.log("baseline.freeze", patient, actor, earlier=earlier)
+    audit.log(Action.BASELINE_FREEZE, patient, actor, earlier=earlier)
 
 
 def _check_order(patient: Patient, injection: Injection | None, day: date) -> None:
@@ -82,7 +83,7 @@ def _check_order(patient: Patient, injection: Injection | None, day: date) -> No
         raise ValidationError({"date": problem})
 
 
-def _after_change(patient: Patient, actor: Any, action: str, earlier: Any) -> None:
+def _after_change(patient: Patient, actor: Any, action: Action, earlier: Any) -> None:
     audit.log(action, patient, actor, earlier=earlier)
     writes.mark_changed(patient)
     align_baselines(patient, actor)
@@ -107,7 +108,7 @@ def _drop_baselines_counted_from(source: Import, actor: Any, **_: Any) -> None:
         ):
             writes.lock(baseline.patient)
             earlier = {"last": baseline.last, "counts": baseline.counts}
-            audit.log("baseline.delete", baseline.patient, actor, earlier=earlier)
+            audit.log(Action.BASELINE_DELETE, baseline.patient, actor, earlier=earlier)
             baseline.delete()
 
 
@@ -122,5 +123,5 @@ def align_baselines(patient: Patient, actor: Any, **_: Any) -> None:
         if not orphans.filter(from_diary=False, last__range=nearby).update(last=last):
             _freeze(patient, last, actor)
     for earlier in orphans.values("last", "counts"):
-        audit.log("baseline.delete", patient, actor, earlier=earlier)
+        audit.log(Action.BASELINE_DELETE, patient, actor, earlier=earlier)
     orphans.delete()

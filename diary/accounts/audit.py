@@ -1,36 +1,35 @@
-"""The audit trail. `diary/accounts/audit_trail.py` reads it.
+"""Writes the audit trail. `audit_trail` reads it.
 
-`earlier` and `history` hold what an edit replaced. A patient's health data belongs only in events
-whose subject is that patient, since an erasure removes those. `clinic/patients/erasure.py` has
-the one exception.
+The details `earlier` and `history` hold what an edit replaced. A patient's health data belongs only
+in events about that patient, since an erasure removes those. `clinic/patients/erasure.py` has the
+one exception.
 """
 
 from collections.abc import Iterable
 from typing import Any
 
-from django.utils import timezone
-
-from diary import sql
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Clinic, Patient
 
 
-def log(action: str, subject: Clinic | Patient, actor: Any = None, **detail: Any) -> None:
-    log_each(action, [subject], actor, **detail)
+def log(action: Action, subject: Clinic | Patient, actor: Any = None, **detail: Any) -> None:
+    """Records that the actor did this. With no actor, it was the server or its command line."""
+    _event(action, subject, actor, detail).save()
 
 
 def log_each(
-    action: str, subjects: Iterable[Clinic | Patient], actor: Any = None, /, **detail: Any
+    action: Action, subjects: Iterable[Clinic | Patient], actor: Any = None, /, **detail: Any
 ) -> None:
-    event = {
-        "at": timezone.now(),
-        "actor_id": actor and actor.pk,
-        "action": action,
-        "detail": detail,
-    }
-    sql.upsert(AuditEvent, (event | _about(subject) for subject in subjects))
+    """Records the same act about each of several patients or clinics."""
+    AuditEvent.objects.bulk_create(_event(action, each, actor, detail) for each in subjects)
 
 
-def _about(subject: Clinic | Patient) -> dict[str, int | None]:
+def _event(
+    action: Action, subject: Clinic | Patient, actor: Any, detail: dict[str, Any]
+) -> AuditEvent:
+    event = AuditEvent(action=action.value, actor_id=actor and actor.pk, detail=detail)
     if isinstance(subject, Patient):
-        return {"clinic_id": subject.clinic_id, "patient_id": subject.pk}
-    return {"clinic_id": subject.pk, "patient_id": None}
+        event.clinic_id, event.patient_id = subject.clinic_id, subject.pk
+    else:
+        event.clinic_id = subject.pk
+    return event

@@ -10,11 +10,18 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, Q, QuerySet
 
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Clinic, Patient, User
 
 EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 CURSOR = r"^[0-9]{1,17}-[0-9]{1,18}\Z"  # An event's time and id.
-SEEING = ("record.read", "fhir.read", "export", "patient.recover", "patient.confirm_link")
+SEEING = (
+    Action.RECORD_READ,
+    Action.FHIR_READ,
+    Action.EXPORT,
+    Action.PATIENT_RECOVER,
+    Action.PATIENT_CONFIRM_LINK,
+)
 
 
 class Page(NamedTuple):
@@ -46,7 +53,7 @@ def of_removed(clinic: Clinic, reference: str) -> QuerySet[AuditEvent]:
     theirs = {f"detail__{AuditEvent.REMOVED_PATIENT}__iexact": reference}
     rows = AuditEvent.objects.filter(clinic=clinic, patient=None, **theirs)
     # Each has this action, whose index spares a search of the whole trail for anyone else.
-    return rows if rows.filter(action="import.undo").exists() else rows.none()
+    return rows if rows.filter(action=Action.IMPORT_UNDO).exists() else rows.none()
 
 
 def page(sources: Iterable[QuerySet[AuditEvent]], cursor: str, size: int) -> Page:
@@ -70,17 +77,17 @@ def page(sources: Iterable[QuerySet[AuditEvent]], cursor: str, size: int) -> Pag
 def readers(patient: Patient, cursor: str, size: int) -> Page:
     """Others' reads, and every export. Those of the whole clinic count from when they joined it."""
     own = AuditEvent.objects.filter(patient=patient)
-    added = own.filter(action="patient.create").values_list("at", flat=True).first()
+    added = own.filter(action=Action.PATIENT_CREATE).values_list("at", flat=True).first()
     everyone = AuditEvent.objects.filter(
-        clinic=patient.clinic_id, action="export", patient=None, at__gte=added or EPOCH
+        clinic=patient.clinic_id, action=Action.EXPORT, patient=None, at__gte=added or EPOCH
     ).exclude(detail__has_key=AuditEvent.REMOVED_PATIENT)
     return page([*(own.filter(action=name) for name in SEEING), everyone], cursor, size)
 
 
 def staff(clinic: Clinic) -> QuerySet[User]:
     """With those who have left."""
-    joined = AuditEvent.objects.filter(clinic=clinic, action="staff.join").values("actor")
-    changes = AuditEvent.objects.filter(clinic=clinic, action="staff.role")
+    joined = AuditEvent.objects.filter(clinic=clinic, action=Action.STAFF_JOIN).values("actor")
+    changes = AuditEvent.objects.filter(clinic=clinic, action=Action.STAFF_ROLE)
     known = Q(pk__in=joined) | Q(pk__in=list(changes.values_list("detail__user", flat=True)))
     members = Q(pk__in=clinic.memberships.values("user"))
     return User.objects.filter(known | members).order_by("name", "email")

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from diary import search
 from diary.accounts import audit, ledger, training_sets
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Job, Patient, Wording
 from diary.record import recounts, writes
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -18,14 +19,14 @@ def create_clinic(slug: str, name: str, **settings: Any) -> Clinic:
     clinic.full_clean(exclude=["questionnaire_intervals", "guideline_changes"])
     clinic.save()
     jobs.request_all(clinic)
-    audit.log("clinic.create", clinic)
+    audit.log(Action.CLINIC_CREATE, clinic)
     return clinic
 
 
 @transaction.atomic
 def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
     earlier = _update(clinic, settings)
-    audit.log("clinic.settings", clinic, actor, earlier=earlier)
+    audit.log(Action.CLINIC_SETTINGS, clinic, actor, earlier=earlier)
     if "response_label" in earlier:
         jobs.request(clinic, Job.Kind.RESPONSE)
     if "migraine_rule" in earlier:
@@ -44,7 +45,9 @@ def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any
         Wording.objects.update_or_create(
             clinic=clinic, instrument=instrument, **asked, defaults={**text, "in_use": True}
         )
-    audit.log("clinic.wording", clinic, actor, instrument=instrument, earlier={"wording": earlier})
+    audit.log(
+        Action.CLINIC_WORDING, clinic, actor, instrument=instrument, earlier={"wording": earlier}
+    )
 
 
 @transaction.atomic
@@ -53,7 +56,7 @@ def add_patient(clinic: Clinic, reference: str, actor: Any = None, **details: An
     if details.get("allows_training") is False:  # Imported rows may be there before the patient.
         _withdraw(clinic, (None, reference))
     patient = clinic.patients.create(reference=reference, **{"timezone": clinic.timezone} | details)
-    audit.log("patient.create", patient, actor)
+    audit.log(Action.PATIENT_CREATE, patient, actor)
     return patient
 
 
@@ -69,13 +72,13 @@ def change_patient(patient: Patient, actor: Any, **details: Any) -> None:
         if "allows_training" in earlier:
             ledger.note_consent(patient)
         writes.mark_changed(patient)
-        audit.log("patient.change", patient, actor, earlier=earlier)
+        audit.log(Action.PATIENT_CHANGE, patient, actor, earlier=earlier)
 
 
 def _withdraw(clinic: Clinic, person: training_sets.Person) -> None:
     """Agreeing again waits for the daily training. So toggling deletes, and retrains, only once."""
     if versions := training_sets.remove(clinic, person):
-        audit.log("model.delete", clinic, versions=versions)
+        audit.log(Action.MODEL_DELETE, clinic, versions=versions)
         rescoring.after_withdrawal(clinic, versions)
 
 

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from diary.accounts import access, events, sign_outs
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin import credentials
 from diary.models import ApiToken, Session, User
 
@@ -51,7 +52,7 @@ def issue_token(user: User, name: str = "") -> tuple[str, ApiToken]:
     secret = secrets.token_urlsafe(32)
     life = PATIENT_SIGN_IN if access.is_patient(user) else STAFF_TOKEN_LIFE
     user.tokens.filter(expires_at__lt=timezone.now()).delete()
-    events.log("account.token", user, user, name=name)
+    events.log(Action.ACCOUNT_TOKEN, user, user, name=name)
     return secret, user.tokens.create(
         digest=credentials.digest(secret),
         password_hash=user.get_session_auth_hash(),
@@ -64,7 +65,7 @@ def issue_token(user: User, name: str = "") -> tuple[str, ApiToken]:
 def revoke(device: Any) -> None:
     """Ends one session or token, at its owner's wish."""
     kind = "token" if isinstance(device, ApiToken) else "browser"
-    events.log("account.revoke", device.user, device.user, kind=kind)
+    events.log(Action.ACCOUNT_REVOKE, device.user, device.user, kind=kind)
     if isinstance(device, Session) and device.user:
         sign_outs.note(device.user, sessions=[device.digest])
     device.delete()
@@ -72,7 +73,7 @@ def revoke(device: Any) -> None:
 
 @transaction.atomic
 def sign_out_everywhere(user: User, actor: Any) -> None:
-    events.log("account.sign_out_all", user, actor)
+    events.log(Action.ACCOUNT_SIGN_OUT_ALL, user, actor)
     end_all(user)
 
 
@@ -81,7 +82,7 @@ def change_password(user: User, password: str, actor: Any) -> None:
     user.set_password(password)
     user.save(update_fields=["password"])
     sign_outs.note_all(user)
-    events.log("account.password", user, actor)
+    events.log(Action.ACCOUNT_PASSWORD, user, actor)
 
 
 @transaction.atomic
@@ -91,7 +92,7 @@ def turn_off_password(user: User) -> None:
         user.set_unusable_password()
         user.save(update_fields=["password"])
         end_all(user)
-        events.log("account.password_off", user, user)
+        events.log(Action.ACCOUNT_PASSWORD_OFF, user, user)
 
 
 @transaction.atomic

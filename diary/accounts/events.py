@@ -1,21 +1,22 @@
 from typing import Any
 
 from diary.accounts import access, audit, ledger
+from diary.accounts.audit_actions import Action
 from diary.models import Patient, User
 
 
-def log(action: str, user: User, actor: Any, **detail: Any) -> None:
+def log(action: Action, user: User, actor: Any, **detail: Any) -> None:
     """Audits what happens to an account: under its patient, or at each clinic that it works for.
 
     What ends an access also goes in the ledger, so that no restore revives it.
     """
-    if action in ("account.password", "account.password_off"):
+    if action in (Action.ACCOUNT_PASSWORD, Action.ACCOUNT_PASSWORD_OFF):
         ledger.note_password(user)
-    elif action in ("account.factor_set", "account.factor_reset"):
+    elif action in (Action.ACCOUNT_FACTOR_SET, Action.ACCOUNT_FACTOR_RESET):
         ledger.note_account(ledger.Act.SECOND_FACTOR, user)
-    elif action == "account.recovery_code":
+    elif action == Action.ACCOUNT_RECOVERY_CODE:
         ledger.note_account(ledger.Act.RECOVERY_CODE, user)
-    elif action == "account.sign_out_all" or detail.get("kind") == "browser":
+    elif action == Action.ACCOUNT_SIGN_OUT_ALL or detail.get("kind") == "browser":
         ledger.note_account(ledger.Act.SIGN_OUT, user)
     if actor != user:
         detail["user"] = user.pk

@@ -11,6 +11,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from diary.accounts import access, audit, clinics, devices, ledger
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin.credentials import digest
 from diary.models import Clinic, Invitation, Membership, Patient, User
 from diary.work import outbox
@@ -23,7 +24,7 @@ INVITATION_LIFE = timedelta(days=14)
 def invite_staff(clinic: Clinic, email: str, role: str, actor: Any = None) -> str:
     email = email.lower()
     Invitation.objects.filter(clinic=clinic, email=email).delete()
-    audit.log("staff.invite", clinic, actor, email=email, role=role)
+    audit.log(Action.STAFF_INVITE, clinic, actor, email=email, role=role)
     return _invite(clinic=clinic, email=email, role=role, made_by=actor)
 
 
@@ -31,7 +32,7 @@ def invite_staff(clinic: Clinic, email: str, role: str, actor: Any = None) -> st
 def invite_patient(patient: Patient, actor: Any) -> str:
     """For a patient who has an account, the link needs a code too. See `recovery`."""
     Invitation.objects.filter(patient=patient).delete()
-    audit.log("patient.invite", patient, actor)
+    audit.log(Action.PATIENT_INVITE, patient, actor)
     return _invite(clinic=patient.clinic, patient=patient, made_by=actor)
 
 
@@ -52,7 +53,7 @@ def join_as_patient(
     allows_training = allows_training and patient.allows_training is not False
     clinics.change_patient(patient, user, allows_training=allows_training)
     maker = invitation.made_by_id
-    audit.log("patient.join", patient, user, allows_training=allows_training, invited_by=maker)
+    audit.log(Action.PATIENT_JOIN, patient, user, allows_training=allows_training, invited_by=maker)
     return user
 
 
@@ -68,7 +69,9 @@ def recover(invitation: Invitation, email: str, password: str) -> User:
     ledger.note_password(user)
     change = {"email": user.email, "earlier": {"email": earlier}}
     confirmed_by = invitation.confirmed_by_id
-    audit.log("patient.recover", patient, invitation.made_by, confirmed_by=confirmed_by, **change)
+    audit.log(
+        Action.PATIENT_RECOVER, patient, invitation.made_by, confirmed_by=confirmed_by, **change
+    )
     with translation.override(patient.language or settings.LANGUAGE_CODE):
         text = _(
             "A sign-in link from your clinic was used to choose the e-mail address and password "
@@ -89,7 +92,7 @@ def join_as_staff(invitation: Invitation, user: User) -> None:
         user=user, clinic=invitation.clinic, defaults={"role": invitation.role}
     )
     ledger.note_role(user, invitation.clinic, invitation.role)
-    audit.log("staff.join", invitation.clinic, user, role=invitation.role)
+    audit.log(Action.STAFF_JOIN, invitation.clinic, user, role=invitation.role)
 
 
 def staff_invitations(email: str) -> list[Invitation]:

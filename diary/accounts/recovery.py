@@ -21,6 +21,7 @@ from django.utils.translation import gettext as _
 
 from diary.accounts import audit, devices, ledger, second_factor
 from diary.accounts import events as account_events
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin.credentials import digest
 from diary.models import AuditEvent, Clinic, Invitation, Membership, Patient, User
 
@@ -28,7 +29,7 @@ CODE_DIGITS = 8
 MOST_ATTEMPTS = 5
 # For this long, whoever invited a colleague or reset their sign-in might be that colleague.
 TOO_RECENT = timedelta(days=7)
-GIVING_ACCESS = ("account.factor_reset", "account.password_link")
+GIVING_ACCESS = (Action.ACCOUNT_FACTOR_RESET, Action.ACCOUNT_PASSWORD_LINK)
 
 
 def waiting_link(patient: Patient) -> Invitation | None:
@@ -53,7 +54,7 @@ def issue_code(patient: Patient, *, by: User) -> str:
     code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
     link.code_digest, link.confirmed_by, link.attempts = digest(link.digest + code), by, 0
     link.save()
-    audit.log("patient.confirm_link", patient, by)
+    audit.log(Action.PATIENT_CONFIRM_LINK, patient, by)
     return code
 
 
@@ -64,7 +65,7 @@ def check_code(link: Invitation, code: str) -> None:
         raise ValidationError({"code": _("Ask your clinic for a code for this link.")})
     if not constant_time_compare(link.code_digest, digest(link.digest + "".join(code.split()))):
         assert link.patient is not None
-        audit.log("account.sign_in_failed", link.patient, link.made_by, wrong="clinic’s code")
+        audit.log(Action.ACCOUNT_SIGN_IN_FAILED, link.patient, link.made_by, wrong="clinic’s code")
         raise ValidationError({"code": _("That code is wrong.")})
     usable.update(attempts=F("attempts") - 1)
 
@@ -76,13 +77,13 @@ def lock_recovered(clinic: Clinic, *, by: User | None) -> list[Patient]:
     """
     staff = {None, *clinic.memberships.values_list("user", flat=True)}
     events = AuditEvent.objects.filter(
-        clinic=clinic, action__in=["patient.recover", "patient.lock"]
+        clinic=clinic, action__in=[Action.PATIENT_RECOVER, Action.PATIENT_LOCK]
     )
     addresses: dict[Patient, str] = {}
     for event in events.exclude(patient=None).select_related("patient__user").order_by("pk"):
         assert event.patient is not None
         helpers = {event.actor_id, event.detail.get("confirmed_by")}
-        if event.action == "patient.lock" or helpers <= staff:
+        if event.action == Action.PATIENT_LOCK or helpers <= staff:
             addresses.pop(event.patient, None)
         else:
             addresses.setdefault(event.patient, event.detail["earlier"]["email"])
@@ -103,7 +104,7 @@ def password_link(member: Membership, *, by: User) -> str:
             f"{user.label} has no authenticator app, so the link alone would open their account. "
             "Ask whoever runs this service to set their password."
         )
-    account_events.log("account.password_link", user, by)
+    account_events.log(Action.ACCOUNT_PASSWORD_LINK, user, by)
     key = app_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
     path = reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
     return settings.PUBLIC_URL + path
@@ -121,13 +122,13 @@ def check_may_let_in(member: Membership, *, by: User) -> None:
 
 
 def has_made_password_link(member: Membership, *, by: User) -> bool:
-    made = _lately(member.clinic).filter(action="account.password_link", actor=by)
+    made = _lately(member.clinic).filter(action=Action.ACCOUNT_PASSWORD_LINK, actor=by)
     return made.filter(detail__user=member.user_id).exists()
 
 
 def end_password_links(clinic: Clinic, *, made_by: User) -> None:
     """Such a link is signed with its owner's last sign-in, so moving that on ends it."""
-    made = _lately(clinic).filter(action="account.password_link", actor=made_by)
+    made = _lately(clinic).filter(action=Action.ACCOUNT_PASSWORD_LINK, actor=made_by)
     owners = User.objects.filter(pk__in=list(made.values_list("detail__user", flat=True)))
     owners.update(last_login=Coalesce("last_login", Value(timezone.now())) + timedelta(seconds=1))
 
@@ -135,11 +136,11 @@ def end_password_links(clinic: Clinic, *, made_by: User) -> None:
 def invited_by(user: User, clinic: Clinic) -> list[str]:
     """Accounts that this person's invitations made, the latest first. Any could be their own."""
     events = clinic.auditevent_set.order_by("-pk")
-    emails = events.filter(action="staff.invite", actor=user).values_list(
+    emails = events.filter(action=Action.STAFF_INVITE, actor=user).values_list(
         "detail__email", flat=True
     )
     staff = clinic.memberships.filter(user__email__in=list(emails)).select_related("user")
-    joined = events.filter(action="patient.join", detail__invited_by=user.pk)
+    joined = events.filter(action=Action.PATIENT_JOIN, detail__invited_by=user.pk)
     return [
         *(f"{member.user.label} (staff)" for member in staff),
         *(
@@ -151,9 +152,9 @@ def invited_by(user: User, clinic: Clinic) -> list[str]:
 
 
 def is_locked(patient: Patient) -> bool:
-    changes = ["patient.lock", "patient.recover", "account.password"]
+    changes = [Action.PATIENT_LOCK, Action.PATIENT_RECOVER, Action.ACCOUNT_PASSWORD]
     last = patient.auditevent_set.filter(action__in=changes).order_by("pk").last()
-    return last is not None and last.action == "patient.lock"
+    return last is not None and last.action == Action.PATIENT_LOCK
 
 
 def _might_be(user: User, clinic: Clinic) -> set[User]:
@@ -161,7 +162,7 @@ def _might_be(user: User, clinic: Clinic) -> set[User]:
     found, unchecked = {user}, [user]
     while unchecked:
         person = unchecked.pop()
-        invited = Q(action="staff.invite", detail__email=person.email)
+        invited = Q(action=Action.STAFF_INVITE, detail__email=person.email)
         reset = Q(action__in=GIVING_ACCESS, detail__user=person.pk)
         givers = User.objects.filter(pk__in=_lately(clinic).filter(invited | reset).values("actor"))
         unchecked += set(givers) - found
@@ -183,4 +184,4 @@ def _lock(patient: Patient, address: str, by: User | None) -> None:
         devices.end_all(user)
         ledger.note_password(user)
         user.notifications.all().delete()
-        audit.log("patient.lock", patient, by, email=user.email, earlier={"email": earlier})
+        audit.log(Action.PATIENT_LOCK, patient, by, email=user.email, earlier={"email": earlier})

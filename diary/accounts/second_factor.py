@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from diary.accounts import access, devices, events
+from diary.accounts.audit_actions import Action
 from diary.models import Clinic, User
 
 
@@ -40,10 +41,10 @@ def check(user: User, code: str) -> None:
         ) from None
     if errors:
         if errors["code"][0].code == "incorrect_code":
-            events.log("account.sign_in_failed", user, user, wrong="code")
+            events.log(Action.ACCOUNT_SIGN_IN_FAILED, user, user, wrong="code")
         raise errors["code"][0]
     if form.authenticator.type == Authenticator.Type.RECOVERY_CODES:
-        events.log("account.recovery_code", user, user)
+        events.log(Action.ACCOUNT_RECOVERY_CODE, user, user)
 
 
 @transaction.atomic
@@ -51,14 +52,14 @@ def set_up(user: User, secret: str, first_code: str) -> list[str]:
     """Replaces any earlier app, and gives the new recovery codes."""
     Authenticator.objects.filter(user=user).delete()
     TOTP.activate(user, secret).validate_code(first_code)  # So that it cannot be used again.
-    events.log("account.factor_set", user, user)
+    events.log(Action.ACCOUNT_FACTOR_SET, user, user)
     return RecoveryCodes.activate(user).get_unused_codes()
 
 
 @transaction.atomic
 def end_recovery_codes(user: User) -> None:
     Authenticator.objects.filter(user=user, type=Authenticator.Type.RECOVERY_CODES).delete()
-    events.log("account.codes_ended", user, None)
+    events.log(Action.ACCOUNT_CODES_ENDED, user, None)
 
 
 @transaction.atomic
@@ -69,4 +70,4 @@ def reset(user: User, actor: Any = None) -> None:
         devices.turn_off_password(user)  # They will not be asked for a new app to guard it.
     User.objects.filter(pk=user.pk).update(oidc_issuer="", oidc_subject="")
     devices.end_all(user)
-    events.log("account.factor_reset", user, actor)
+    events.log(Action.ACCOUNT_FACTOR_RESET, user, actor)

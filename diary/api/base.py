@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.views import APIView
 
 from diary.accounts import access, audit
+from diary.accounts.audit_actions import Action
 from diary.models import Patient
 from diary.record.fields import check_types, checked
 
@@ -21,7 +22,7 @@ class PatientView(APIView):
         super().initial(request, *args, **kwargs)
         # Looked up first, so that an outsider gets 404 whatever else is wrong with the request.
         if self.patient.user_id != request.user.pk:
-            audit.log("record.read", self.patient, request.user, path=request.path)
+            audit.log(Action.RECORD_READ, self.patient, request.user, path=request.path)
 
     def period(self) -> tuple[date, date]:
         check_types(Period, self.request.query_params)

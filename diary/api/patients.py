@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from diary.accounts import access, audit, devices, diary_cookie
+from diary.accounts.audit_actions import Action
 from diary.api import responses
 from diary.api.base import PatientView, Period, validated
 from diary.models import Clinic, Patient
@@ -54,7 +55,7 @@ class PatientsView(APIView):
         patients = access.patients(request.user).filter(pk__gt=filters.pop("after"), **filters)
         page = list(patients.order_by("pk")[:PAGE])
         listed = {patient.clinic for patient in page if patient.user_id != request.user.pk}
-        audit.log_each("list.read", listed, request.user, path=request.path)
+        audit.log_each(Action.LIST_READ, listed, request.user, path=request.path)
         return Response([_patient(patient) for patient in page])
 
 

@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Patient
 
 PERIOD = timedelta(days=1)  # No file is held for longer, so this also bounds the space.
@@ -17,7 +18,7 @@ def bytes_left(patient: Patient) -> int:
     """Counts from the audit trail, so that discarding or undoing a file frees nothing."""
     uploads = AuditEvent.objects.filter(
         patient=patient,
-        action="import.upload",
+        action=Action.IMPORT_UPLOAD,
         actor=patient.user_id,
         at__gt=timezone.now() - PERIOD,
     )

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from django.db import transaction
 
 from diary.accounts import audit, clinics, training_sets
+from diary.accounts.audit_actions import Action
 from diary.accounts.serializers import PatientSerializer
 from diary.imports import erased, identities
 from diary.imports.contents import Answers, Contents, Diary, Draft
@@ -120,7 +121,7 @@ def store(
         source.save(update_fields=["state", "stored", "answers", "preview", "erased"])
         source.parts.all().delete()
         if counts["patients"]:
-            audit.log("import", source.clinic, source.actor, number=source.pk, **counts)
+            audit.log(Action.IMPORT, source.clinic, source.actor, number=source.pk, **counts)
     return counts
 
 
@@ -227,7 +228,11 @@ def _store_one(
         )
         Import.objects.filter(pk=source.pk).update(stored=counts)
         audit.log(
-            "import", patient, source.actor, number=source.pk, entries=len(entries) + len(drafts)
+            Action.IMPORT,
+            patient,
+            source.actor,
+            number=source.pk,
+            entries=len(entries) + len(drafts),
         )
 
 

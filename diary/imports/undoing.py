@@ -10,6 +10,7 @@ from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from diary.accounts import audit, clinics, training_sets
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Entry, Import, Importable, ImportedPatient, Membership, Patient
 from diary.record import writes
 from diary.work import rescoring
@@ -65,7 +66,7 @@ def take_out(source: Import, actor: Any) -> None:
     for change in touched:
         patient = change.patient
         change.delete()
-        audit.log("import.undo", patient, actor, number=source.pk)
+        audit.log(Action.IMPORT_UNDO, patient, actor, number=source.pk)
         unedited = [
             name for name, text in change.filled.items() if str(getattr(patient, name)) == text
         ]
@@ -84,7 +85,7 @@ def take_out(source: Import, actor: Any) -> None:
         clinics.change_patient(patient, actor, **blanks)
         taken_out.send(None, patient=patient, actor=actor)
     rescoring.after_withdrawal(source.clinic, versions)
-    audit.log("import.undo", source.clinic, actor, number=source.pk, **source.stored)
+    audit.log(Action.IMPORT_UNDO, source.clinic, actor, number=source.pk, **source.stored)
 
 
 def _remove(patient: Patient) -> None:

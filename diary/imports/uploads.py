@@ -17,6 +17,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from diary.accounts import audit, training_sets
+from diary.accounts.audit_actions import Action
 from diary.imports import erased, identities, quota, storing, undoing
 from diary.imports.contents import Answers, Contents
 from diary.imports.errors import FileError, Question, TooLargeError
@@ -55,7 +56,7 @@ def receive(
         if patient and by_patient:
             writes.lock(patient)
             quota.check(patient, size=size)
-        audit.log("import.upload", patient or clinic, actor, bytes=size)
+        audit.log(Action.IMPORT_UPLOAD, patient or clinic, actor, bytes=size)
     waiting = Import.objects.filter(actor=actor, state__in=WAITING)
     for oldest in waiting.order_by("-pk")[MAX_WAITING - 1 :]:
         discard(oldest)

@@ -7,7 +7,9 @@ from typing import Any, ClassVar, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import OuterRef, Value
 from django.db.models.base import ModelState
+from django.db.models.functions import Cast, Replace
 
 from diary.models import choices
 from diary.models.clinics import Patient
@@ -28,11 +30,33 @@ WITH_NOTES = models.Index(
 )
 
 
+class EntryQuerySet(models.QuerySet[Any]):
+    def live(self) -> Self:
+        """The entries that are part of the record."""
+        return self.filter(deleted=False)
+
+    def in_order(self) -> Self:
+        """By date, and within a date as they arrived."""
+        return self.order_by("date", "pk")
+
+
+class PainReadingQuerySet(EntryQuerySet):
+    def live(self) -> Self:
+        """A reading goes with its attack, and comes back if that is undeleted."""
+        # SQLite keeps a UUID without its hyphens.
+        no_hyphen = (Value("-"), Value(""))
+        deleted = Attack.objects.filter(patient=OuterRef("patient"), deleted=True)
+        keys = deleted.values_list(Replace("key", *no_hyphen))
+        attack_key = Replace(Cast("attack", models.CharField()), *no_hyphen)
+        return super().live().alias(attack_key=attack_key).exclude(attack_key__in=keys)
+
+
 class Entry(Importable):
+    """One thing that a patient logged. Each field merges by itself, as `diary.rules.merge` says."""
+
     kind: ClassVar[str]
     live: ClassVar[str] = "NOT deleted"  # In SQL, the rows that are part of the record.
     bookkeeping: ClassVar[tuple[str, ...]] = ()  # Fields that only the server reads.
-    objects: ClassVar[models.Manager[Any]]
     earlier: dict[str, Any] | None = None  # While an import completes it.
 
     patient = models.ForeignKey(Patient, models.CASCADE, editable=False, db_index=False)
@@ -44,6 +68,8 @@ class Entry(Importable):
     late = models.BooleanField(default=False, editable=False)
     entered_at = MomentField(null=True, blank=True)  # None for an imported entry.
     deleted = models.BooleanField(default=False)  # The row stays, so that other devices find out.
+
+    objects = EntryQuerySet.as_manager()
 
     class Meta:
         abstract = True
@@ -158,6 +184,8 @@ class PainReading(Entry):
     attack = models.UUIDField()  # The attack's key. It may arrive later, so not a foreign key.
     at = MomentField()
     intensity = models.SmallIntegerField(validators=between(0, 10))
+
+    objects = PainReadingQuerySet.as_manager()  # type: ignore[misc]
 
     def derive(self) -> None:
         self.date = self.at.date()

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Attack, AuditEvent, CheckIn, Dose, Entry, Import, Patient
 from diary.record import quota, writes
 from diary.rules import cursors, days, spans
@@ -74,12 +75,12 @@ def _stand_ins(patient: Patient, numbers: set[int], actor: Any) -> dict[int, Imp
     """Finds or makes the import that takes each lost one's place, unless either was undone."""
     # An undone import leaves nothing but its audit events.
     events = AuditEvent.objects.filter(patient=patient).values_list("detail", flat=True)
-    undone = {detail.get("number") for detail in events.filter(action="import.undo")}
+    undone = {detail.get("number") for detail in events.filter(action=Action.IMPORT_UNDO)}
     if cursors.purged_since_restore(patient.revision, patient.purged_revision):
         undone.add(UNKNOWN)
     made = {
         detail["in_place_of"]: detail["number"]
-        for detail in events.filter(action="import", detail__has_key="in_place_of")
+        for detail in events.filter(action=Action.IMPORT, detail__has_key="in_place_of")
     }
     standing = patient.import_set.in_bulk(made.values())
     found = {lost: standing[pk] for lost, pk in made.items() if pk in standing}
@@ -100,7 +101,7 @@ def _new_stand_in(patient: Patient, number: int, actor: Any) -> Import:
         state=Import.State.DONE,
     )
     source.patients.create(patient=patient, created=False, filled={}, completed=[])
-    audit.log("import", patient, actor, number=source.pk, in_place_of=number)
+    audit.log(Action.IMPORT, patient, actor, number=source.pk, in_place_of=number)
     return source
 
 
@@ -109,7 +110,7 @@ def _store(patient: Patient, source: Import, entries: list[Entry], actor: Any) -
     counts = Counter(source.stored) + Counter(entry.kind for entry in entries)
     source.stored = dict(counts, patients=1, days=_days(patient, source))
     source.save(update_fields=["stored"])
-    audit.log("record.write", patient, actor, entries=len(entries), history=[])
+    audit.log(Action.RECORD_WRITE, patient, actor, entries=len(entries), history=[])
 
 
 def _days(patient: Patient, source: Import) -> int:

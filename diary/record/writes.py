@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from diary import sql
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import ENTRY_MODELS, Course, Entry, Intake, Patient, RedFlag
 from diary.record import days, quota, reports
 from diary.rules.intake.flags import Flag
@@ -90,7 +91,7 @@ def _apply(
             written_on=patient.written_on, written_bytes=patient.written_bytes
         )
     if saved or history:
-        audit.log("record.write", patient, actor, entries=len(saved), history=history)
+        audit.log(Action.RECORD_WRITE, patient, actor, entries=len(saved), history=history)
     return outcomes
 
 

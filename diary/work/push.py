@@ -16,6 +16,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from diary.accounts import events
+from diary.accounts.audit_actions import Action
 from diary.models import Notification, PushSubscription, User
 from diary.work.delivery import DeliveryError, DeviceGoneError, Message, RefusedError
 
@@ -38,7 +39,7 @@ def subscribe(user: User, *, endpoint: str, keys: dict[str, str]) -> None:
     PushSubscription.objects.update_or_create(endpoint=endpoint, defaults={"user": user, **keys})
     for oldest in user.push_subscriptions.order_by("-pk")[MAX_DEVICES:]:
         oldest.delete()
-    events.log("account.push", user, user)
+    events.log(Action.ACCOUNT_PUSH, user, user)
 
 
 @transaction.atomic
@@ -46,7 +47,7 @@ def unsubscribe(user: User, endpoint: str) -> None:
     devices = user.push_subscriptions.filter(endpoint=endpoint)
     user.notifications.filter(device__in=devices).delete()
     if devices.delete()[0]:
-        events.log("account.push_off", user, user)
+        events.log(Action.ACCOUNT_PUSH_OFF, user, user)
 
 
 def endpoints(user: User) -> list[str]:

@@ -6,78 +6,81 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, User
 
 _BY_KIND = {
     "Reads": {
-        "record.read": "Opened the record",
-        "list.read": "Opened a list",
-        "fhir.read": "Read the record over FHIR",
+        Action.RECORD_READ: "Opened the record",
+        Action.LIST_READ: "Opened a list",
+        Action.FHIR_READ: "Read the record over FHIR",
     },
-    "Exports": {"export": "Exported data"},
+    "Exports": {Action.EXPORT: "Exported data"},
     "Changes to records": {
-        "record.write": "Wrote in the diary",
-        "note.write": "Wrote a note",
-        "note.read": "Marked the patient’s notes as read",
-        "diagnosis.confirm": "Confirmed a diagnosis",
-        "case.review": "Reviewed a case",
-        "injection.write": "Saved an injection",
-        "injection.delete": "Deleted an injection",
-        "baseline.freeze": "Set a baseline",
-        "baseline.record": "Saved baseline details",
-        "baseline.delete": "Removed a baseline",
-        "patient.create": "Added the patient",
-        "patient.change": "Changed the patient’s details",
+        Action.RECORD_WRITE: "Wrote in the diary",
+        Action.NOTE_WRITE: "Wrote a note",
+        Action.NOTE_READ: "Marked the patient’s notes as read",
+        Action.DIAGNOSIS_CONFIRM: "Confirmed a diagnosis",
+        Action.CASE_REVIEW: "Reviewed a case",
+        Action.INJECTION_WRITE: "Saved an injection",
+        Action.INJECTION_DELETE: "Deleted an injection",
+        Action.BASELINE_FREEZE: "Set a baseline",
+        Action.BASELINE_RECORD: "Saved baseline details",
+        Action.BASELINE_DELETE: "Removed a baseline",
+        Action.PATIENT_CREATE: "Added the patient",
+        Action.PATIENT_CHANGE: "Changed the patient’s details",
     },
     "Imports": {
-        "import.upload": "Uploaded a file",
-        "import": "Imported data",
-        "import.undo": "Undid an import",
+        Action.IMPORT_UPLOAD: "Uploaded a file",
+        Action.IMPORT: "Imported data",
+        Action.IMPORT_UNDO: "Undid an import",
     },
-    "Erasures": {"patient.erase": "Erased a patient"},
+    "Erasures": {Action.PATIENT_ERASE: "Erased a patient"},
     "Accounts and access": {
-        "patient.invite": "Invited the patient",
-        "patient.join": "Joined the diary",
-        "patient.recover": "Made a sign-in link, which was now used",
-        "patient.confirm_link": "Gave the code for a sign-in link",
-        "patient.lock": "Locked the account, as someone who helped recover it has left",
-        "account.password_link": "Made a password link for a colleague",
-        "staff.invite": "Invited a member of staff",
-        "staff.uninvite": "Withdrew an invitation",
-        "staff.join": "Joined the staff",
-        "staff.role": "Changed a role, or removed someone",
-        "fhir.grant": "Made a FHIR token",
-        "fhir.revoke": "Revoked a FHIR token",
-        "account.sign_in": "Signed in",
-        "account.sign_in_failed": "A sign-in to this account failed",
-        "account.sign_out_all": "Signed out every device",
-        "account.password": "Changed a password",
-        "account.password_off": "Had their password turned off, for hospital sign-in",
-        "account.recovery_code": "Used a recovery code",
-        "account.codes_ended": "Ended their recovery codes, as a restore had revived a used one",
-        "account.factor_set": "Set up a second factor",
-        "account.factor_reset": "Reset a second factor",
-        "account.link": "Linked their hospital sign-in",
-        "account.token": "Made an API token",
-        "account.revoke": "Revoked a device or token",
-        "account.push": "Turned on notifications on a device",
-        "account.push_off": "Turned off notifications on a device",
+        Action.PATIENT_INVITE: "Invited the patient",
+        Action.PATIENT_JOIN: "Joined the diary",
+        Action.PATIENT_RECOVER: "Made a sign-in link, which was now used",
+        Action.PATIENT_CONFIRM_LINK: "Gave the code for a sign-in link",
+        Action.PATIENT_LOCK: "Locked the account, as someone who helped recover it has left",
+        Action.ACCOUNT_PASSWORD_LINK: "Made a password link for a colleague",
+        Action.STAFF_INVITE: "Invited a member of staff",
+        Action.STAFF_UNINVITE: "Withdrew an invitation",
+        Action.STAFF_JOIN: "Joined the staff",
+        Action.STAFF_ROLE: "Changed a role, or removed someone",
+        Action.FHIR_GRANT: "Made a FHIR token",
+        Action.FHIR_REVOKE: "Revoked a FHIR token",
+        Action.ACCOUNT_SIGN_IN: "Signed in",
+        Action.ACCOUNT_SIGN_IN_FAILED: "A sign-in to this account failed",
+        Action.ACCOUNT_SIGN_OUT_ALL: "Signed out every device",
+        Action.ACCOUNT_PASSWORD: "Changed a password",
+        Action.ACCOUNT_PASSWORD_OFF: "Had their password turned off, for hospital sign-in",
+        Action.ACCOUNT_RECOVERY_CODE: "Used a recovery code",
+        Action.ACCOUNT_CODES_ENDED: "Ended their recovery codes, as a restore had revived a used one",
+        Action.ACCOUNT_FACTOR_SET: "Set up a second factor",
+        Action.ACCOUNT_FACTOR_RESET: "Reset a second factor",
+        Action.ACCOUNT_LINK: "Linked their hospital sign-in",
+        Action.ACCOUNT_TOKEN: "Made an API token",
+        Action.ACCOUNT_REVOKE: "Revoked a device or token",
+        Action.ACCOUNT_PUSH: "Turned on notifications on a device",
+        Action.ACCOUNT_PUSH_OFF: "Turned off notifications on a device",
     },
     "Settings and models": {
-        "clinic.create": "Created the clinic",
-        "clinic.settings": "Changed the settings",
-        "clinic.wording": "Changed a questionnaire’s wording",
-        "model.request": "Asked for retraining",
-        "model.train": "Trained a model version",
-        "model.serve": "Put a model version into use",
-        "model.discard": "Discarded a damaged model file",
-        "model.delete": "Deleted models after a refusal of training",
+        Action.CLINIC_CREATE: "Created the clinic",
+        Action.CLINIC_SETTINGS: "Changed the settings",
+        Action.CLINIC_WORDING: "Changed a questionnaire’s wording",
+        Action.MODEL_REQUEST: "Asked for retraining",
+        Action.MODEL_TRAIN: "Trained a model version",
+        Action.MODEL_SERVE: "Put a model version into use",
+        Action.MODEL_DISCARD: "Discarded a damaged model file",
+        Action.MODEL_DELETE: "Deleted models after a refusal of training",
     },
 }
 OTHER = "Other"
 KINDS = (*_BY_KIND, OTHER)
-_KIND = {action: kind for kind, actions in _BY_KIND.items() for action in actions}
-_WORDS = {action: text for actions in _BY_KIND.values() for action, text in actions.items()}
+_KIND: dict[str, str] = {action: kind for kind, actions in _BY_KIND.items() for action in actions}
+_WORDS: dict[str, str] = {
+    action: text for actions in _BY_KIND.values() for action, text in actions.items()
+}
 _PATH = re.compile(r"/(api|clinic)/[^/]+/(patients/\d+/)?(.*)")
 _USERS = (
     "user",
@@ -120,7 +123,7 @@ def rows(events: list[AuditEvent], timezone: str) -> list[Row]:
 def _who(event: AuditEvent) -> str:
     if event.actor is None:
         return "The server or its command line"
-    if event.action == "fhir.read":
+    if event.action == Action.FHIR_READ:
         return f"{event.actor.label}’s token"
     is_own = event.patient and event.patient.user_id == event.actor_id
     return "The patient" if is_own else event.actor.label

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from clinic.models import ReadNote, Snapshot
 from diary.accounts import audit
+from diary.accounts.audit_actions import Action
 from diary.models import Attack, CheckIn, Intake, Patient, User
 from diary.record import writes
 from diary.rules.intake.question import Kind
@@ -89,4 +90,4 @@ def mark_read(patient: Patient, *, digests: Collection[str], by: User) -> None:
         ReadNote.objects.bulk_create(read)
         Snapshot.objects.filter(patient=patient).update(unread_notes=len(waiting) - len(read))
         writes.mark_changed(patient)  # Voids a review under way, which counted them as unread.
-        audit.log("note.read", patient, by, notes=len(read))
+        audit.log(Action.NOTE_READ, patient, by, notes=len(read))

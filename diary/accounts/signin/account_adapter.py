@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from diary.accounts import access, devices, events, invitations, second_factor
+from diary.accounts.audit_actions import Action
 from diary.accounts.signin import hospital_accounts, sessions
 from diary.models import User
 from diary.work import outbox
@@ -52,7 +53,7 @@ class AccountAdapter(DefaultAccountAdapter):
         request.session["device"] = devices.describe(request.headers.get("User-Agent", ""))
         if not access.is_patient(user):
             sessions.start_shift(request.session)
-        events.log("account.sign_in", user, user, device=request.session["device"])
+        events.log(Action.ACCOUNT_SIGN_IN, user, user, device=request.session["device"])
 
     def post_login(self, request: HttpRequest, user: User, **kwargs: Any) -> HttpResponse:
         if subject := (kwargs["signal_kwargs"] or {}).get("oidc_subject"):
@@ -61,7 +62,7 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
         if user := User.objects.filter(email=credentials.get("email", "").lower()).first():
-            events.log("account.sign_in_failed", user, user, wrong="password")
+            events.log(Action.ACCOUNT_SIGN_IN_FAILED, user, user, wrong="password")
 
     def set_password(self, user: User, password: str) -> None:
         devices.change_password(user, password, user)

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from diary.accounts import devices, events, invitations, second_factor
+from diary.accounts.audit_actions import Action
 from diary.models import User
 
 YES = ("true", "1")  # Entra ID sends a boolean, or either of these as text.
@@ -46,7 +47,7 @@ def link(user: User, subject: str) -> None:
     if not is_linked(user):
         user.oidc_issuer, user.oidc_subject = settings.OIDC_ISSUER, subject
         user.save(update_fields=["oidc_issuer", "oidc_subject"])
-        events.log("account.link", user, user)
+        events.log(Action.ACCOUNT_LINK, user, user)
 
 
 def _by_address(claims: dict[str, Any]) -> User | None:
@@ -58,7 +59,7 @@ def _by_address(claims: dict[str, Any]) -> User | None:
         raise ValidationError(_("Your hospital has not confirmed your e-mail address."))
     user = User.objects.filter(email=email.lower()).first()
     if user and is_linked(user):
-        events.log("account.sign_in_failed", user, user, wrong="hospital account")
+        events.log(Action.ACCOUNT_SIGN_IN_FAILED, user, user, wrong="hospital account")
         raise ValidationError(
             _("This address belongs to another hospital account here. Ask your administrator.")
         )

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from diary.accounts import access, audit_trail
+from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent, Patient
 
 EVENTS_A_PAGE = 300
@@ -31,7 +32,7 @@ def readers(request: HttpRequest) -> HttpResponse:
 
 
 def _who(event: AuditEvent, patient: Patient) -> str:
-    if event.action == "fhir.read":
+    if event.action == Action.FHIR_READ:
         return _("%(name)s, a connected system") % {"name": event.detail["token"]}
     if event.actor is None:
         return _("The person who runs the server")
@@ -39,13 +40,13 @@ def _who(event: AuditEvent, patient: Patient) -> str:
 
 
 def _what(event: AuditEvent) -> str:
-    if event.action == "patient.recover":
+    if event.action == Action.PATIENT_RECOVER:
         return _(
             "Made a sign-in link, which was used to set a new password. The address was %(old)s, and became %(new)s."
         ) % {"old": event.detail["earlier"]["email"], "new": event.detail["email"]}
-    if event.action == "patient.confirm_link":
+    if event.action == Action.PATIENT_CONFIRM_LINK:
         return _("Made the code for a sign-in link")
-    if event.action != "export":
+    if event.action != Action.EXPORT:
         return _("Opened your record")
     if event.detail.get("research"):
         return _(

@@ -7,9 +7,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from clinic.administration import staff as staff_service
+from clinic.administration.audit import presenter
 from clinic.administration.audit import views as view
 from clinic.fhir import tokens
 from diary.accounts import audit, clinics
+from diary.accounts.audit_actions import Action
+from diary.models import AuditEvent
 from tests.helpers import command, make_clinic, make_patient, make_staff, signed_in
 
 AUDIT = "/clinic/north/audit"
@@ -31,7 +34,9 @@ def test_edits_show_their_earlier_values(clinic, patient, api, staff):
     nurse = make_staff(clinic, "nurse")
     clinics.change_patient(patient, nurse, clinician_id=nurse.pk, birth_year=1980)
     clinics.change_patient(patient, nurse, clinician_id=None, birth_year=1981)
-    audit.log("fax.sent_twice", patient, None, pages=[1, 2])
+    AuditEvent.objects.create(
+        clinic=patient.clinic, patient=patient, action="fax.sent_twice", detail={"pages": [1, 2]}
+    )
     staff.get(f"/clinic/north/patients/{patient.pk}/")
     staff.get(f"/api/v1/patients/{patient.pk}/days")
     text = words(staff.get(AUDIT))
@@ -46,10 +51,10 @@ def test_edits_show_their_earlier_values(clinic, patient, api, staff):
 def test_filters(clinic, patient, staff, clock):
     clinics.change_settings(clinic, None, timezone="Pacific/Auckland")
     nurse, other = make_staff(clinic, "nurse"), make_patient(clinic, "p2")
-    audit.log("export", make_patient(make_clinic("south"), "p1"), nurse)
-    audit.log("export", patient, nurse)
+    audit.log(Action.EXPORT, make_patient(make_clinic("south"), "p1"), nurse)
+    audit.log(Action.EXPORT, patient, nurse)
     clock.shift(timedelta(1))
-    audit.log("note.write", other, nurse)
+    audit.log(Action.NOTE_WRITE, other, nurse)
     staff_service.change_role(nurse.memberships.get(), None, None)
     assert shown(staff, person=nurse.pk) == ["note.write", "export"]
     assert shown(staff, person=nurse.pk, last="2026-06-16") == ["export"]
@@ -122,3 +127,7 @@ def test_a_patient_sees_who_opened_or_exported_their_record(clinic, staff, clien
         == own.get("/diary/access?before=x").status_code
         == 404
     )
+
+
+def test_every_action_has_a_kind_to_filter_by():
+    assert [action for action in Action if presenter.kind_of(action) == presenter.OTHER] == []
