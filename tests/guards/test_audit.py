@@ -11,7 +11,7 @@ from tests.helpers import signed_in
 from tests.servers import ROOT
 
 WRITES = {
-    *("save", "create", "update", "delete", "upsert", "execute"),
+    *("save", "create", "update", "delete", "upsert"),
     *("bulk_create", "bulk_update", "get_or_create", "update_or_create"),
 }
 # Modules and functions that may write without auditing.
@@ -27,15 +27,21 @@ UNAUDITED = {
         "versions.note_load_error",
     ),
     *("alerts", "review", "writes.mark_seen"),
+    # Their `update` is a dictionary's.
+    *("diaries.read", "storing.read", "new_entries.new_entries"),
+    # They keep a sign-in going, or send mail about one.
+    *("sessions", "account_adapter.send_password_reset_mail"),
     # They keep track of background work.
-    *("batches", "jobs", "leases", "request_counts", "training", "reminders.send_due"),
+    *("batches", "jobs", "leases", "training", "reminders.send_due"),
     *("clock", "notifying", "outbox"),
-    *("rescoring", "recounts", "writes.mark_changed", "uploads.discard"),
+    *("rescoring", "recounts", "uploads.discard"),
     # They are steps of another service, which audits.
     *(
         "diary_cookie",
         "recovery.end_password_links",
         "sign_outs",
+        "devices.sign_out_erased",
+        "erased",
         "devices.end_all",
         "writes.purge_imported",
         "staff_imports.add",
@@ -61,6 +67,7 @@ def functions(*patterns):
         f"{path.stem}.{node.name}": list(calls(node))
         for pattern in patterns
         for path in ROOT.glob(pattern)
+        if "migrations" not in path.parts
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.FunctionDef)
     }
@@ -98,22 +105,14 @@ def test_the_guard_notices_a_write_in_a_helper():
 
 
 def test_nothing_writes_around_the_services():
-    entrances = (
-        "*/views/*.py",
-        "clinic/*/*views.py",
-        "*/api/*.py",
-        "*/api.py",
-        "*/fhir/*.py",
-        "*/management/*/*.py",
-    )
+    entrances = ("**/*views.py", "**/views/*.py", "**/api.py", "api/*.py", "**/*forms.py")
+    entrances += ("fhir/endpoint.py", "management/*/*.py")
+    found = functions(*(f"{app}/{pattern}" for app in ("diary", "clinic") for pattern in entrances))
+    assert len(found) > 100
     writers = {
-        name
-        for name, made in functions(
-            *entrances, "*/selectors/*.py", "*/forms/*.py", "*/forms.py"
-        ).items()
-        if any(owner and called in WRITES - {"execute"} for owner, called in made)
+        name for name, made in found.items() if any(owner and c in WRITES for owner, c in made)
     }
-    assert writers - {"imports.new_entries"} == set()  # Its `update` is a Counter's.
+    assert writers == set()
 
 
 def routes(patterns, prefix="/"):

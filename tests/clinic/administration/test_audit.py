@@ -73,7 +73,7 @@ def test_filters(clinic, patient, staff, clock):
 
 def test_pages_miss_and_repeat_nothing(clinic, patient, staff, monkeypatch):
     monkeypatch.setattr(view, "PER_PAGE", 2)
-    for action in ("import", "import.undo", "import"):
+    for action in (Action.IMPORT, Action.IMPORT_UNDO, Action.IMPORT):
         audit.log_each(action, [clinic, patient])  # Each pair shares its time.
     ids, cursor = [], ""
     for _ in range(3):
