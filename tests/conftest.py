@@ -7,7 +7,10 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
-from tests import files, helpers
+from tests import files
+from tests.commands import command
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
+from tests.diary.api.helpers import Api
 from tests.servers import mail_server, push_service
 
 hypothesis.register_profile(
@@ -43,23 +46,23 @@ def clock(time_machine):
 
 @pytest.fixture
 def clinic(db, clock):
-    return helpers.make_clinic("north")
+    return make_clinic("north")
 
 
 @pytest.fixture
 def patient(clinic):
-    return helpers.make_patient(clinic, "p1")
+    return make_patient(clinic, "p1")
 
 
 @pytest.fixture
 def api(patient):
-    return helpers.Api(patient)
+    return Api(patient)
 
 
 @pytest.fixture
 def staff(clinic):
     """A browser signed in as the clinic's administrator."""
-    return helpers.signed_in(helpers.make_staff(clinic, "administrator"))
+    return signed_in(make_staff(clinic, "administrator"))
 
 
 @pytest.fixture
@@ -68,7 +71,7 @@ def load(tmp_path, clinic):
 
     def run(content, *options, into=clinic):
         (tmp_path / "file").write_bytes(files.as_file(content).read())
-        return helpers.command("import_diaries", tmp_path / "file", "--clinic", into.slug, *options)
+        return command("import_diaries", tmp_path / "file", "--clinic", into.slug, *options)
 
     return run
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import requests
 from playwright.sync_api import Error, Page, expect
 
-from tests.helpers import PASSWORD
+from tests.diary.accounts.helpers import PASSWORD
 from tests.servers import eventually
 
 # All that a script can read from this site's storage, as text.

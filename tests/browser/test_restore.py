@@ -4,14 +4,14 @@ from tests.browser.people import Phone, join
 from tests.deploy.clusters import query, succeeded
 from tests.servers import MANAGE, environment, eventually, free_port, running
 
-CLINIC = "from tests.helpers import *; make_patient(make_clinic('c'), 'p')"
+CLINIC = "from tests.diary.accounts.helpers import *; make_patient(make_clinic('c'), 'p')"
 INVITE = (
-    "from tests.helpers import *; from diary.accounts.invitations import invite_patient;"
+    "from tests.diary.accounts.helpers import *; from diary.accounts.invitations import invite_patient;"
     "c = make_clinic('c');"
     "print(*(invite_patient(clinics.add_patient(c, name), None) for name in ('q', 'p')))"
 )
 NEW_PASSWORD = (
-    "from tests.helpers import *; from diary.accounts.devices import change_password;"
+    "from tests.diary.accounts.helpers import *; from diary.accounts.devices import change_password;"
     "change_password(User.objects.get(), PASSWORD, None)"
 )
 DAYS = "date,headache\n2020-01-01,yes\n2020-01-02,no\n"

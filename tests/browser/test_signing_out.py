@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import PASSWORD
+from tests.diary.accounts.helpers import PASSWORD
 
 SECRET = "zq7secret"
 

@@ -10,7 +10,7 @@ from deploy.demo import simulated
 from diary.accounts import clinics
 from diary.accounts.devices import issue_token
 from diary.models import Clinic, Job, Patient, User
-from tests.helpers import log_days
+from tests.diary.record.helpers import log_days
 
 
 @transaction.atomic

@@ -11,7 +11,10 @@ from deploy.backups import rows, schema
 from diary.accounts import invitations
 from diary.models import Clinic
 from diary.record.writes import purge_imported
-from tests.helpers import Api, change, command, log_days, make_patient
+from tests.commands import command
+from tests.diary.accounts.helpers import make_patient
+from tests.diary.api.helpers import Api, change
+from tests.diary.record.helpers import log_days
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -11,7 +11,8 @@ from tests.servers import environment, manage
 
 MARKER = "Zyxwvut"
 PEOPLE = f"""
-from tests.helpers import *
+from tests.diary.accounts.helpers import make_clinic, make_patient
+from tests.diary.api.helpers import Api
 clinic = make_clinic("c")
 make_patient(clinic, "stays", name="Another")
 api = Api(make_patient(clinic, "goes", name="{MARKER}"))

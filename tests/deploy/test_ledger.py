@@ -16,17 +16,11 @@ from deploy.backups import automatic
 from diary.accounts import devices, ledger, second_factor
 from diary.models import CheckIn, Patient, User
 from tests import daemons
+from tests.commands import command
 from tests.deploy.clusters import query, succeeded
 from tests.deploy.test_backups import lose_everything
-from tests.helpers import (
-    PASSWORD,
-    command,
-    is_signed_in,
-    log_days,
-    make_patient,
-    make_staff,
-    with_app,
-)
+from tests.diary.accounts.helpers import PASSWORD, is_signed_in, make_patient, make_staff, with_app
+from tests.diary.record.helpers import log_days
 from tests.releases.test_releases import RELEASES
 from tests.servers import MANAGE, environment, eventually, manage, running
 

@@ -13,7 +13,7 @@ from deploy import logs, metrics
 from diary.record import writes
 from diary.work import jobs
 from tasks.app import SWEEPS
-from tests.helpers import log_days
+from tests.diary.record.helpers import log_days
 from tests.servers import ROOT, environment
 
 PRIVATE = "sumatriptan"

@@ -3,7 +3,7 @@ from uuid import uuid4
 import pytest
 
 from diary.accounts import clinics
-from tests.helpers import hit6, log_days
+from tests.diary.record.helpers import hit6, log_days
 
 START = "2026-06-01T09:00:00+02:00"
 

@@ -12,7 +12,8 @@ from clinic.fhir import tokens
 from clinic.models import FhirToken
 from diary.accounts import devices, invitations
 from diary.models import Import
-from tests.helpers import inject, make_clinic, make_patient, make_staff, signed_in
+from tests.clinic.treatments.helpers import inject
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
 
 NOBODY, PATIENT, ADMINISTRATOR = set(), {"patient"}, {"administrator"}
 STAFF = {"nurse", "clinician", "administrator"}

@@ -7,7 +7,7 @@ from django.urls import get_resolver
 
 from diary.models import Attack, AuditEvent, Course
 from tests.clinic.fhir.records import fill
-from tests.helpers import signed_in
+from tests.diary.accounts.helpers import signed_in
 from tests.servers import ROOT
 
 WRITES = {

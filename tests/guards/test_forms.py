@@ -17,8 +17,9 @@ from diary.accounts import clinics, invitations
 from diary.models import AuditEvent, Course, Invitation
 from diary.record import writes
 from tests.clinic.fhir.records import fill
+from tests.clinic.treatments.helpers import inject
+from tests.diary.accounts.helpers import PASSWORD, code, is_signed_in, make_staff, signed_in
 from tests.guards.test_access import routes
-from tests.helpers import PASSWORD, code, inject, is_signed_in, make_staff, signed_in
 
 # What a person would type where a form needs something.
 TYPED = {"email": "new@example.org", "types": "Patient", "date": "2026-06-10", "h1-code": "1.1"}

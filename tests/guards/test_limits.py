@@ -8,7 +8,7 @@ from django.test import Client
 
 from diary.accounts import devices
 from diary.models import RequestCount
-from tests.helpers import make_patient, signed_in
+from tests.diary.accounts.helpers import make_patient, signed_in
 
 OVER = 2_000_001
 

@@ -10,7 +10,7 @@ from schemathesis import GenerationMode, checks
 from schemathesis.core.parameters import ParameterLocation
 
 from diary.accounts import devices
-from tests.helpers import make_staff
+from tests.diary.accounts.helpers import make_staff
 
 checks.load_all_checks()
 pytestmark = pytest.mark.slow

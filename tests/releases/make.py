@@ -56,7 +56,7 @@ def fill():
 def open_as_staff():
     """Prints the status of each chart, after a sign-in with the stored password and second factor."""
     from diary.models import Patient, User
-    from tests.helpers import sign_in
+    from tests.diary.accounts.helpers import sign_in
 
     browser = sign_in(User.objects.get(), host="localhost")
     print(

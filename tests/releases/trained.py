@@ -16,7 +16,7 @@ from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated, stories
 from diary.accounts import clinics
 from diary.models import Clinic, Forecast, Job, TrainingSet, User
-from tests.helpers import make_staff, signed_in
+from tests.diary.accounts.helpers import make_staff, signed_in
 
 RESULTS = {
     Forecast: ("status", "probability", "reasons", "outlook", "model", "model_version"),

@@ -13,7 +13,8 @@ from clinic.fhir import tokens
 from diary.accounts import audit, clinics
 from diary.accounts.audit_actions import Action
 from diary.models import AuditEvent
-from tests.helpers import command, make_clinic, make_patient, make_staff, signed_in
+from tests.commands import command
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
 
 AUDIT = "/clinic/north/audit"
 

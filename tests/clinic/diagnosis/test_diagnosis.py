@@ -13,7 +13,8 @@ from clinic.worklist import review
 from deploy.demo import cases
 from diary.models import RedFlag
 from tests.clinic.documents.test_documents import pdf
-from tests.helpers import command, make_patient, make_staff, signed_in
+from tests.commands import command
+from tests.diary.accounts.helpers import make_patient, make_staff, signed_in
 
 PROBABLE = cases.MIGRAINE | {"symptoms": [], "intensity": 3}
 

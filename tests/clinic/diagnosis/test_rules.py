@@ -7,36 +7,11 @@ from hypothesis import strategies as st
 from clinic.diagnosis.rules import opinions
 from clinic.diagnosis.rules.classify import DIAGNOSES, classify
 from clinic.diagnosis.rules.groups import DANGEROUS, GROUPS
-from diary.rules.intake import answers, flags
+from diary.rules.intake import answers
 from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import QUESTIONS
+from tests.diary.rules.intake.helpers import HOUR, M
 
-HOUR = 60
-BASE = {
-    "age": 30,
-    "sex": "female",
-    "known_migraine": False,
-    "family": [],
-    "pattern": "attacks",
-    "months": 24,
-    "days": 2,
-    "onset": "gradual",
-    "timing": "any",
-    "autonomic": [],
-    "aura": [],
-    "drugs": [],
-    "menstrual": "no",
-}
-M = BASE | {
-    "attacks": 5,
-    "minutes": 6 * HOUR,
-    "side": "one",
-    "areas": ["temple"],
-    "quality": "pulsating",
-    "intensity": 7,
-    "activity": True,
-    "symptoms": ["nausea"],
-}
 T = M | {
     "attacks": 12,
     "months": 4,
@@ -240,29 +215,6 @@ def test_forgetting_answers_can_make_a_diagnosis_unknown_but_never_flips_it(seed
     assert all(partial.results[code].met in (None, full.results[code].met) for code in DIAGNOSES)
 
 
-@pytest.mark.parametrize(
-    ("change", "text"),
-    [
-        ({"minutes": 180, "per_day": 12}, "longer than a day"),
-        ({"pattern": "continuous"}, "never stops"),
-        ({"months": 600}, "longer than the patient's life"),
-        ({"days": 10, "migraine_days": 12}, "more migraine days"),
-    ],
-)
-def test_contradictions_are_named(change, text):
-    assert list(answers.contradictions(M)) == []
-    assert text in " ".join(answers.contradictions(answers.applicable(M | change)))
-
-
-def test_flags_come_by_urgency():
-    case = M | {"age": 60, "onset": "instant", "conditions": ["cancer"], "recent": ["jaw_pain"]}
-    assert [flag.urgency for flag in flags.raised([case])] == [1, 2, 2, 3]
-    assert (flags.raised([M]), flags.unchecked([M])) == (
-        [],
-        ["emergency", "recent", "changes", "conditions"],
-    )
-
-
 @given(st.fixed_dictionaries(dict.fromkeys(GROUPS, st.floats(0.0001, 1))))
 def test_no_probability_is_ever_shown_that_makes_a_dangerous_cause_unlikely(weights):
     reading = opinions.read(
@@ -272,55 +224,6 @@ def test_no_probability_is_ever_shown_that_makes_a_dangerous_cause_unlikely(weig
     assert sum(reading.chances.values()) == pytest.approx(1)
     assert all(chance >= opinions.CONCERN for chance in reading.concerns.values())
     assert not (reading.concerns and reading.verdict)
-
-
-@pytest.mark.parametrize(
-    ("changes", "is_flagged"),
-    [
-        ({"minutes": 5}, True),
-        ({"minutes": 1}, False),
-        ({"minutes": None}, True),
-        ({"pattern": None, "minutes": None}, True),
-        ({"pattern": "continuous"}, True),
-    ],
-)
-def test_a_sudden_severe_headache_is_an_emergency_unless_known_to_be_brief(changes, is_flagged):
-    case = answers.applicable(M | {"onset": "instant"} | changes)
-    assert [flag.sign for flag in flags.raised([case])] == ["sudden_onset"] * is_flagged
-
-
-def test_an_answer_is_described_with_one_unit():
-    assert answers.described("minutes", 720) == "Duration untreated: 4 to 24 hours"
-    assert answers.described("minutes", 90) == "Duration untreated (minutes): 90"
-
-
-@pytest.mark.parametrize(
-    ("person", "headache", "finished", "age", "urgencies"),
-    [
-        ({}, {"onset": "instant", "intensity": None}, False, None, [1]),
-        ({}, {"onset": "instant"}, True, None, [1]),
-        ({}, {"onset": "instant"}, False, None, []),
-        ({}, {"onset": "instant", "intensity": 4}, True, None, []),
-        ({}, {"aura": ["motor"], "aura_repeated": False}, False, None, [2]),
-        ({}, {"aura": ["speech"], "aura_repeated": True}, True, None, []),
-        ({}, {"months": 0.5}, True, None, [3]),
-        ({"recent": ["jaw_pain"]}, {}, False, 70, [2]),
-        ({"recent": ["jaw_pain"]}, {}, True, None, [2]),
-        ({"recent": ["jaw_pain"]}, {}, True, 30, []),
-        ({}, {"months": 6}, True, 70, [3]),
-        ({"drugs": ["triptan"], "triptan_days": 20}, {}, True, None, [3]),
-        ({}, {}, True, None, []),
-    ],
-)
-def test_flags_in_an_intake_with_gaps(person, headache, finished, age, urgencies):
-    found = flags.in_intake({"person": person, "headaches": [headache]}, finished, age)
-    assert [flag.urgency for flag in found] == urgencies
-
-
-def test_a_number_does_not_differ_from_the_range_that_holds_it():
-    tapped = {"attacks": 5, "minutes": 720, "days": 6}
-    typed = {"attacks": 6, "minutes": 300, "days": 10}
-    assert answers.differences(typed, tapped) == ["Days a month: 4 to 9"]
 
 
 @pytest.mark.parametrize(("days", "met"), [(9, True), (6, None), (5, False)])

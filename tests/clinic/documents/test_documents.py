@@ -10,7 +10,9 @@ from clinic.prediction import scoring
 from clinic.worklist import review as worklist
 from diary.accounts import clinics
 from diary.rules.questionnaires import MIDAS
-from tests.helpers import exported, hit6, inject, log_days
+from tests.clinic.treatments.helpers import inject
+from tests.commands import exported
+from tests.diary.record.helpers import hit6, log_days
 
 NASTY = 'Zoë Łukasz-Ñ Ольга #panic("x") $a$ *b* _c_ <d> @e [f] `g` \\ = h'
 

@@ -14,19 +14,12 @@ from clinic.treatments import cohort
 from clinic.treatments.cohort_file import ImportedCycle
 from diary.accounts import clinics
 from diary.models import Import, Membership
+from tests.clinic.treatments.helpers import inject
+from tests.commands import command, exported
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
+from tests.diary.api.helpers import Api
+from tests.diary.record.helpers import hit6, log_days
 from tests.files import shown, upload
-from tests.helpers import (
-    Api,
-    command,
-    exported,
-    hit6,
-    inject,
-    log_days,
-    make_clinic,
-    make_patient,
-    make_staff,
-    signed_in,
-)
 
 TEXT = '=MARKER(), "so"\r\n{=1}\x07 é'
 PERSON = {"age": 34, "emergency": []}
@@ -174,3 +167,24 @@ def test_the_dashboard_streams_exports_to_administrators_only(full, staff, clini
         ]
         == "Bundle"
     )
+
+
+def test_exported_days_import_to_the_same_days(load, clinic, patient, api):
+    log_days(patient, "yn.y")
+    api.add("attacks", start="2026-06-15T08:00:00Z", end="2026-06-15T09:30:00Z", intensity=5)
+    api.add("doses", at="2026-06-15T08:00:00Z", drug="Zomig")
+    other = make_clinic("south")
+    load(command("export", "days", "--clinic", "north"), into=other)
+    assert exported("days", other) == exported("days", clinic)
+    flags = [
+        (day["headache"], day["migraine"], day["acute_medication"])
+        for day in exported("days", other)
+    ]
+    assert flags == [("yes", "", ""), ("no", "no", ""), ("yes", "", ""), ("yes", "yes", "yes")]
+
+
+def test_attacks_export_with_offsets_and_no_formulas(clinic, api):
+    api.add("attacks", start="2026-06-01T23:30:00-05:00", notes='=1+1, "so"\nsore')
+    (row,) = exported("attacks", clinic)
+    assert (row["start"], row["end"]) == ("2026-06-01T23:30:00-05:00", "")
+    assert row["notes"] == '\'=1+1, "so"\nsore'

@@ -13,7 +13,8 @@ from clinic.treatments import injections
 from deploy.demo import cases
 from diary.models import Forecast, Patient, User
 from diary.rules.intake import answers
-from tests.helpers import Api, hit6, log_days
+from tests.diary.api.helpers import Api
+from tests.diary.record.helpers import hit6, log_days
 
 
 def fill(patient):

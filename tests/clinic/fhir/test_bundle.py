@@ -9,7 +9,8 @@ from deploy.demo import cases
 from diary.accounts import clinics
 from diary.rules import drugs
 from tests.clinic.fhir.records import codes, exported, fill, having, walk
-from tests.helpers import hit6, log_days, make_clinic, make_patient
+from tests.diary.accounts.helpers import make_clinic, make_patient
+from tests.diary.record.helpers import hit6, log_days
 
 
 def parts(observation):

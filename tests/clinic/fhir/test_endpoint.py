@@ -14,7 +14,9 @@ from clinic.models import FhirToken
 from diary.accounts import devices
 from diary.models import AuditEvent
 from tests.clinic.fhir.records import codes, exported, fill, valid
-from tests.helpers import command, log_days, make_clinic, make_patient, make_staff, signed_in
+from tests.commands import command
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
+from tests.diary.record.helpers import log_days
 
 
 @pytest.fixture

@@ -10,8 +10,9 @@ from diary.imports import uploads
 from diary.models import Attack, CheckIn, Forecast, Import, UploadPart
 from diary.record import writes
 from diary.work import leases
+from tests.commands import command, exported
+from tests.diary.accounts.helpers import make_patient
 from tests.files import APPLE, BUDDY, shown, upload, work_through_uploads
-from tests.helpers import command, exported, make_patient
 
 BAD = "date,headache\n2026-06-01,yes\n2026-06-02,perhaps\n2026-06-03,no\n"
 RECENT = "start,pain\n" + "".join(f"2026-{day} 09:00,5\n" for day in ("05-10", "06-01", "06-14"))

@@ -27,8 +27,11 @@ from diary.imports import storing, uploads
 from diary.models import AuditEvent, Forecast, Import, Job, Patient
 from diary.work import jobs
 from tests.clinic.fhir.records import fill
+from tests.commands import command
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
+from tests.diary.api.helpers import Api
+from tests.diary.record.helpers import log_days
 from tests.files import shown, upload, work_through_uploads
-from tests.helpers import Api, command, log_days, make_clinic, make_patient, make_staff, signed_in
 from tests.servers import MANAGE, environment
 
 MARKER = "zq7marker"

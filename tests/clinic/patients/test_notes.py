@@ -4,7 +4,7 @@ import re
 import pytest
 from pypdf import PdfReader
 
-from tests.helpers import act, todo
+from tests.clinic.worklist.helpers import act, todo
 
 QUESTION = "Should I <b>double</b> the dose?"
 

@@ -83,3 +83,7 @@ def test_a_planted_menstrual_effect_is_found_and_an_absent_one_is_not():
         return sum(pattern["verdict"] == "linked" for pattern in patterns) / len(patterns)
 
     assert share() <= 0.05 < 0.5 < share(causes={"menstrual_window": 3})
+
+
+def test_menstrual_window_has_no_day_zero():
+    assert menstrual.window(date(2026, 3, 10)) == [date(2026, 3, day) for day in range(8, 13)]

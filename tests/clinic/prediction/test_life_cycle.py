@@ -14,7 +14,9 @@ from diary.record import summary
 from diary.work import jobs
 from ml import persistence
 from ml.recurrence.ensemble import RecurrenceEnsemble
-from tests.helpers import command, log_days, make_staff, signed_in
+from tests.commands import command
+from tests.diary.accounts.helpers import make_staff, signed_in
+from tests.diary.record.helpers import log_days
 
 MODELS = "/clinic/north/models"
 

@@ -11,7 +11,8 @@ from clinic.treatments.rules.outcomes import responded
 from deploy.demo.cohort import past_cycles
 from diary.accounts import clinics
 from tests.clinic.treatments.test_treatments import TODAY, month, treated
-from tests.helpers import command, hit6
+from tests.commands import command
+from tests.diary.record.helpers import hit6
 
 FILE = """Patient,Cycle,Sex,Hemoglobin (g/dL),Headache days,Headache days after,HIT-6,HIT-6 after,Adverse effects
 A,1,F,13.4,20,14,70,49,1

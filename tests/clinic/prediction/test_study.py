@@ -9,7 +9,7 @@ from django.core.management import CommandError
 from clinic.pages import words
 from deploy.demo.seed import real_diaries
 from ml.recurrence import paper
-from tests.helpers import command
+from tests.commands import command
 
 DAYS = "patient,date,headache\n"
 

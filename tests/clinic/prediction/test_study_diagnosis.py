@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from clinic.prediction.studies import any_table
-from tests.helpers import command
+from tests.commands import command
 from tests.ml.test_diagnosis import table
 
 X, Y = table(60, classes=("Yes", "no"))

@@ -6,7 +6,8 @@ from clinic.patients.review import Review
 from clinic.treatments.rules import response, toxin
 from clinic.worklist import review
 from diary.accounts import clinics
-from tests.helpers import hit6, inject, log_days
+from tests.clinic.treatments.helpers import inject
+from tests.diary.record.helpers import hit6, log_days
 
 TODAY = date(2026, 6, 15)
 

@@ -12,7 +12,7 @@ from clinic.worklist.rules.findings import Reason
 from diary.accounts import clinics
 from diary.models import Attack, CheckIn, Course, Dose, Forecast, Intake, Questionnaire, RedFlag
 from diary.record import writes
-from tests.helpers import hit6, log_days
+from tests.diary.record.helpers import hit6, log_days
 
 HOUR, DAY = timedelta(hours=1), timedelta(1)
 

@@ -6,8 +6,11 @@ import pytest
 from clinic.worklist import actions
 from clinic.worklist.rules.findings import Reason
 from diary.accounts import clinics
+from tests.clinic.treatments.helpers import inject
+from tests.clinic.worklist.helpers import act, todo
 from tests.clinic.worklist.histories import HISTORIES
-from tests.helpers import act, hit6, inject, log_days, make_staff, signed_in, todo
+from tests.diary.accounts.helpers import make_staff, signed_in
+from tests.diary.record.helpers import hit6, log_days
 
 POINTS = {54: [8] * 3 + [10] * 3, 56: [8] * 2 + [10] * 4, 60: [10] * 6, 61: [11] + [10] * 5}
 POINTS |= {62: [11] * 2 + [10] * 4, 65: [11] * 5 + [10]}

@@ -9,7 +9,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from clinic.worklist import notifying
 from deploy import metrics
 from diary.accounts import clinics
-from tests.helpers import Api, act, deliver, make_clinic, make_patient, make_staff, make_user
+from tests.clinic.worklist.helpers import act
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, make_user
+from tests.diary.api.helpers import Api
+from tests.diary.work.helpers import deliver
 from tests.servers import DEVICE_KEYS, free_port
 
 ADMINISTRATOR, NURSE = "administrator@north.example", "nurse@north.example"

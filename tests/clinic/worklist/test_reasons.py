@@ -11,16 +11,9 @@ from deploy.demo import simulated
 from deploy.demo.stories import STORIES
 from diary.accounts import clinics
 from diary.models import Forecast
-from tests.helpers import (
-    act,
-    hit6,
-    log_days,
-    make_clinic,
-    make_patient,
-    make_staff,
-    signed_in,
-    todo,
-)
+from tests.clinic.worklist.helpers import act, todo
+from tests.diary.accounts.helpers import make_clinic, make_patient, make_staff, signed_in
+from tests.diary.record.helpers import hit6, log_days
 
 
 def take(api, drug, *days):

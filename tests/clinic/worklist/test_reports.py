@@ -9,7 +9,10 @@ import pytest
 from clinic.models import Alert
 from diary.accounts import clinics
 from diary.models import Import, RedFlag
-from tests.helpers import Api, act, change, command, make_staff, todo
+from tests.clinic.worklist.helpers import act, todo
+from tests.commands import command
+from tests.diary.accounts.helpers import make_staff
+from tests.diary.api.helpers import Api, change
 
 KEY = str(uuid4())
 THUNDERCLAP = {"onset": "instant", "intensity": 9}

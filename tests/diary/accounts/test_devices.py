@@ -10,7 +10,14 @@ from django.test.utils import CaptureQueriesContext
 from deploy import settings as real_settings
 from diary.accounts import devices, invitations
 from diary.models import ApiToken, AuditEvent, Invitation, Session, User
-from tests.helpers import PASSWORD, is_signed_in, make_patient, make_staff, sign_in, with_app
+from tests.diary.accounts.helpers import (
+    PASSWORD,
+    is_signed_in,
+    make_patient,
+    make_staff,
+    sign_in,
+    with_app,
+)
 
 IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) Version/18.0 Safari/604.1"
 

@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 from diary.accounts import invitations, second_factor
 from diary.models import User
 from tests.certificates import make_certificate
-from tests.helpers import (
+from tests.diary.accounts.helpers import (
     PASSWORD,
     ask_for_reset,
     code,

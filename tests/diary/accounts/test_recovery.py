@@ -6,15 +6,15 @@ from django.test import Client
 
 from diary.accounts import invitations
 from diary.models import User
-from tests.helpers import (
+from tests.diary.accounts.helpers import (
     ask_for_reset,
-    deliver,
     is_signed_in,
     make_clinic,
     make_staff,
     signed_in,
     with_app,
 )
+from tests.diary.work.helpers import deliver
 
 NEW = {"email": "new@example.org", "password": "a new long phrase"}
 

@@ -9,12 +9,12 @@ from rest_framework.test import APIClient
 
 from diary.accounts import invitations, second_factor
 from diary.models import AuditEvent, Session
-from tests.helpers import (
+from tests.commands import command
+from tests.diary.accounts.helpers import (
     PASSWORD,
     TOTP_SECRET,
     ask_for_reset,
     code,
-    command,
     is_signed_in,
     make_clinic,
     make_staff,

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from diary.models import Attack
-from tests.helpers import Api, change, make_patient
+from tests.diary.accounts.helpers import make_patient
+from tests.diary.api.helpers import Api, change
 
 START = "2026-06-01T09:00:00+02:00"
 ID = str(UUID(int=1))

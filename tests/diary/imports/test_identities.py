@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from diary.models import CheckIn
 from tests import files
+from tests.diary.accounts.helpers import make_patient
 from tests.files import shown, upload
-from tests.helpers import make_patient
 
 OURS = {"name": "Ana Ruiz", "birth_year": 1980, "sex": "female"}
 THEIRS = {"name": "Bo Lind", "birth_year": 1955, "sex": "male"}

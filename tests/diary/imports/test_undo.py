@@ -3,8 +3,11 @@
 import pytest
 
 from diary.models import AuditEvent, CheckIn, Import
+from tests.clinic.treatments.helpers import inject
+from tests.commands import command
+from tests.diary.accounts.helpers import make_staff, signed_in
+from tests.diary.record.helpers import log_days
 from tests.files import shown, upload
-from tests.helpers import command, inject, log_days, make_staff, signed_in
 
 DATA = "/clinic/north/data"
 MAY = "date,headache\n" + "".join(f"2026-05-{day:02},yes\n" for day in range(1, 21))

@@ -11,8 +11,8 @@ from diary.models import CheckIn, Import, UploadPart
 from diary.record import writes
 from diary.work import leases
 from tests import files
+from tests.commands import command
 from tests.files import shown, upload, work_through_uploads
-from tests.helpers import command
 
 DAY = "date,headache\n2026-06-01,yes\n"
 TWO = "id,date,headache\na,2026-06-01,no\nb,2026-06-01,no\n"

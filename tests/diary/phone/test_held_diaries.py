@@ -8,7 +8,7 @@ from django.test import Client
 from clinic.patients import erasure
 from diary.accounts import clinics, devices, diary_cookie, invitations
 from diary.models import Patient, Session, SignOut, User
-from tests.helpers import (
+from tests.diary.accounts.helpers import (
     PASSWORD,
     ask_for_reset,
     is_signed_in,

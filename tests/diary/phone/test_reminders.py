@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from diary.phone import reminders
-from tests.helpers import deliver
+from tests.diary.work.helpers import deliver
 from tests.servers import DEVICE_KEYS as KEYS
 
 EVENING = datetime(2026, 6, 15, 18, 0, 5, tzinfo=UTC)  # 20:00 in Madrid.

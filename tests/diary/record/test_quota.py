@@ -5,7 +5,8 @@ from django.core.management import CommandError
 
 from diary.models import Attack, Patient
 from diary.record import quota, writes
-from tests.helpers import Api, change, make_staff
+from tests.diary.accounts.helpers import make_staff
+from tests.diary.api.helpers import Api, change
 
 YEAR = {"start": "2025-06-14T08:00Z", "end": "2026-06-14T08:00Z"}
 FLAG = {"at": "2026-06-15T08:00Z", "sign": "fever"}

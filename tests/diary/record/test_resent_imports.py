@@ -7,7 +7,7 @@ from django.utils import timezone
 from diary.imports import undoing
 from diary.models import Import, Patient
 from diary.rules import cursors
-from tests.helpers import change
+from tests.diary.api.helpers import change
 
 DAYS = "date,headache\n2026-06-01,yes\n2026-06-02,no\n"
 OWN = change("check_in", "2026-06-09", date="2026-06-09", headache=True) | {"version": 10**12}

@@ -14,7 +14,7 @@ from diary.accounts import clinics
 from diary.models import Forecast, Patient
 from diary.work import batches, rescoring
 from ml.recurrence import training
-from tests.helpers import log_days
+from tests.diary.record.helpers import log_days
 
 
 @pytest.fixture

@@ -10,7 +10,10 @@ from diary.models import Job, Patient
 from diary.phone import reminders
 from diary.record import summary
 from diary.work import jobs
-from tests.helpers import act, deliver, log_days, make_patient, todo
+from tests.clinic.worklist.helpers import act, todo
+from tests.diary.accounts.helpers import make_patient
+from tests.diary.record.helpers import log_days
+from tests.diary.work.helpers import deliver
 
 
 def sweep(trained):

@@ -1,19 +1,12 @@
-import re
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError
 from django.test import Client
-from django.urls import reverse
 
 from diary.accounts import clinics, invitations, recovery
-from diary.models import AuditEvent, Invitation, User
-from tests.helpers import (
+from diary.models import Invitation, User
+from tests.diary.accounts.helpers import (
     PASSWORD,
-    ask_for_reset,
-    command,
-    deliver,
-    is_signed_in,
     make_clinic,
     make_staff,
     signed_in,
@@ -88,21 +81,11 @@ def test_a_patients_account_cannot_become_staff(clinic, patient):
     assert not clinic.memberships.exists()
 
 
-def test_password_reset_by_email(patient, client, inbox):
-    ask_for_reset(patient.user.email)
-    (message,) = inbox
-    url = re.search(r"/accounts/\S+", message.get_payload(decode=True).decode())[0]
-    client.post(
-        client.get(url).url, {"password1": "a new long phrase", "password2": "a new long phrase"}
-    )
-    assert User.objects.get(pk=patient.user_id).check_password("a new long phrase")
-
-
 @pytest.mark.parametrize(
     ("who", "recorded", "ticked"),
     [("patient", False, "on"), ("patient", True, ""), ("newcomer", False, "on")],
 )
-def test_a_link_leaves_a_recorded_choice_alone(request, client, who, recorded, ticked):
+def test_a_link_leaves_a_recorded_choice_alone(request, db, client, who, recorded, ticked):
     person = request.getfixturevalue(who)
     clinics.change_patient(person, None, allows_training=recorded)
     url, form = (
@@ -118,45 +101,3 @@ def test_a_patients_link_is_refused_in_a_staff_browser(patient, staff, client):
     url, form = with_code(patient)
     assert "This link is for the patient" in staff.post(url, form).text
     assert client.post(url, form).status_code == 302
-
-
-def test_a_failing_mail_server_reveals_no_account_and_loses_no_link(patient, client, inbox, clock):
-    inbox.deferred.add(patient.user.email)
-    known, unknown = (
-        client.post("/accounts/password/reset/", {"email": email})
-        for email in (patient.user.email, "nobody@example.org")
-    )
-    waiting = patient.user.notifications.get()
-    assert (known.url, waiting.attempts) == (unknown.url, 0)  # The replies did not wait for it.
-    assert "password/reset" not in waiting.message
-    deliver()
-    inbox.deferred.clear()
-    clock.shift(timedelta(minutes=1))
-    deliver()
-    assert b"password/reset" in inbox[0].get_payload(decode=True)
-
-
-def test_removed_staff_are_told_why_and_can_be_invited_back(clinic, client):
-    nurse = make_staff(clinic, "nurse")
-    clinic.memberships.all().delete()
-    reason, login = "not on the staff", {"login": nurse.email, "password": PASSWORD}
-    assert reason in client.post("/accounts/login/", login).text
-    assert not is_signed_in(client)
-    token = {"email": nurse.email, "password": PASSWORD}
-    assert reason in client.post("/api/v1/token", token, "application/json").text
-    invitations.invite_staff(clinic, nurse.email, "nurse")
-    assert client.post("/accounts/login/", login).url == "/accounts/login/code"
-    assert reason in signed_in(nurse).get("/home").text
-    assert reason in signed_in(nurse).post(reverse("new-token"), {"name": "x"}).text
-
-
-def test_changepassword_is_audited(clinic, monkeypatch):
-    nurse = make_staff(clinic, "nurse")
-    typed = iter([JOIN["password"], "another", JOIN["password"], JOIN["password"]])
-    monkeypatch.setattr("clinic.management.commands.changepassword.getpass", lambda _: next(typed))
-    with pytest.raises(CommandError, match="differ"):
-        command("changepassword", nurse.email)
-    command("changepassword", nurse.email)
-    assert User.objects.get().check_password(JOIN["password"])
-    event = AuditEvent.objects.get(action="account.password")
-    assert (event.actor, event.detail) == (None, {"user": nurse.pk})

@@ -5,8 +5,8 @@ from django.core.management import CommandError
 
 from clinic.prediction import scoring
 from deploy.demo.seed import real_diaries
-from diary.models import Clinic, Day, Forecast
-from tests.helpers import command, exported, log_days, make_clinic
+from diary.models import Day, Forecast
+from tests.commands import command, exported
 
 
 @pytest.mark.slow
@@ -58,61 +58,6 @@ def test_a_list_of_headache_days_gives_no_risk(load):
     assert Forecast.objects.get().status == "attacks_only"
 
 
-def test_exported_days_import_to_the_same_days(load, clinic, patient, api):
-    log_days(patient, "yn.y")
-    api.add("attacks", start="2026-06-15T08:00:00Z", end="2026-06-15T09:30:00Z", intensity=5)
-    api.add("doses", at="2026-06-15T08:00:00Z", drug="Zomig")
-    other = make_clinic("south")
-    load(command("export", "days", "--clinic", "north"), into=other)
-    assert exported("days", other) == exported("days", clinic)
-    flags = [
-        (day["headache"], day["migraine"], day["acute_medication"])
-        for day in exported("days", other)
-    ]
-    assert flags == [("yes", "", ""), ("no", "no", ""), ("yes", "", ""), ("yes", "yes", "yes")]
-
-
 def test_simulated_rows_cannot_join_a_real_clinic(load):
     with pytest.raises(CommandError, match="simulated"):
         load("id,date,headache,simulated\n1,2026-01-01,no,yes\n")
-
-
-def test_attacks_export_with_offsets_and_no_formulas(clinic, api):
-    api.add("attacks", start="2026-06-01T23:30:00-05:00", notes='=1+1, "so"\nsore')
-    (row,) = exported("attacks", clinic)
-    assert (row["start"], row["end"]) == ("2026-06-01T23:30:00-05:00", "")
-    assert row["notes"] == '\'=1+1, "so"\nsore'
-
-
-@pytest.mark.django_db(transaction=True)
-def test_create_clinic_invites_an_administrator(client, settings):
-    settings.STAFF_NEED_SECOND_FACTOR = False
-    output = command(
-        "create_clinic", "east", "--name", "East Wing", "--admin-email", "a@example.org"
-    )
-    page = client.post(
-        re.search(r"/join/\S+", output)[0],
-        {"name": "A", "password": "a long enough phrase"},
-        follow=True,
-    )
-    assert "East Wing" in page.text
-    assert "Settings" in page.text
-
-
-@pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("create_clinic north", "already exists"),
-        ("create_clinic a/b", "valid “slug”"),
-        ("create_clinic b --timezone Mars", "Mars"),
-        ("create_clinic b --admin-email nobody", "nobody"),
-        ("retrain --clinic south", "no clinic “south”. Known: north"),
-        ("import_diaries absent.csv --clinic north", "No such file"),
-        ("import_diaries absent.csv --clinic north --last-day 2031-01-01", "future"),
-    ],
-)
-def test_bad_arguments_name_the_cause(clinic, arguments, message):
-    with pytest.raises(CommandError, match=message):
-        command(*arguments.split())
-    assert Clinic.objects.count() == 1
