@@ -1,26 +1,46 @@
-"""Entries and days."""
+"""Reads entries and days as the API shows them."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from diary import sql
+from diary import bulk
 from diary.models import ENTRY_MODELS, Day, Entry, Patient
+from diary.models.entries import EntryQuerySet
 from diary.record.questionnaires import wording_note
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # An entry. Its fields depend on its kind.
 
-DAY_FIELDS = tuple(name for name in sql.columns(Day) if name != "patient_id")
+DAY_FIELDS = tuple(field.name for field in Day._meta.fields if field.name not in ("id", "patient"))
 
 
-def days(patient: Patient, first: date = date.min, last: date = date.max) -> list[Row]:
-    where = "patient_id = %s AND date BETWEEN %s AND %s ORDER BY date"
-    return sql.dicts(Day, DAY_FIELDS, where, patient.pk, first, last)
+def days(
+    patient: Patient,
+    first: date = date.min,
+    last: date = date.max,
+    *,
+    fields: Sequence[str] = DAY_FIELDS,
+) -> list[Any]:
+    """The patient's logged days, oldest first."""
+    return bulk.read_days([patient.pk], fields, first, last)
+
+
+def days_of(
+    patient_ids: Sequence[int], *, fields: Sequence[str] = DAY_FIELDS, first: date = date.min
+) -> dict[int, list[Any]]:
+    """As `days`, for a batch of patients in one query. Each of them has a list, even if empty."""
+    found: dict[int, list[Any]] = {pk: [] for pk in patient_ids}
+    if patient_ids:
+        for day in bulk.read_days(patient_ids, (*fields, "patient_id"), first, date.max):
+            found[day.pop("patient_id")].append(day)
+    return found
 
 
 def entries(
     patient: Patient, model: type[Entry], first: date = date.min, last: date = date.max
 ) -> list[Row]:
-    return _entries(patient, model, f"{model.live} AND date BETWEEN %s AND %s", first, last)
+    """The patient's live entries of one kind, oldest first."""
+    return _rows(model.objects.live().filter(patient=patient, date__range=(first, last)))
 
 
 def as_row(entry: Entry) -> Row:
@@ -34,21 +54,18 @@ def changed_since(patient: Patient, revision: int) -> list[Row]:
     return [
         {"kind": kind, "data": row, **origin(row.pop("import_id"))}
         for kind, model in ENTRY_MODELS.items()
-        for row in _entries(patient, model, "revision > %s", revision, extra=("import_id",))
+        for row in _rows(model.objects.filter(patient=patient, revision__gt=revision), "import_id")
     ]
 
 
-def origin(import_id: int | None) -> Row:
+def origin(import_id: int | None) -> dict[str, int]:
     """Marks an imported entry, so that a device never sends it back as the patient's own."""
     return {"imported": import_id} if import_id else {}
 
 
-def _entries(
-    patient: Patient, model: type[Entry], where: str, *values: Any, extra: sql.Names = ()
-) -> list[Row]:
-    where = f"patient_id = %s AND {where} ORDER BY date, id"
-    names = ("key", *model.shown_fields(), *extra)
-    return list(map(_shown, sql.dicts(model, names, where, patient.pk, *values)))
+def _rows(found: EntryQuerySet, *more_fields: str) -> list[Row]:
+    fields = ("key", *found.model.shown_fields(), *more_fields)
+    return [_shown(row) for row in found.in_order().values(*fields)]
 
 
 def _shown(row: Row) -> Row:

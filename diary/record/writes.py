@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.http import Http404
 from django.utils import timezone
 
-from diary import sql
+from diary import bulk, sql
 from diary.accounts import audit
 from diary.accounts.audit_actions import Action
 from diary.models import ENTRY_MODELS, Course, Entry, Intake, Patient, RedFlag
@@ -293,7 +293,7 @@ def _store(
         entry.revision = patient.revision
     for model in {type(entry) for entry in entries}:
         rows = (vars(entry) for entry in entries if type(entry) is model)
-        sql.upsert(model, rows, unique=("patient_id", "key"))
+        bulk.upsert(model, rows, unique=("patient_id", "key"))
     if dates:
         days.rebuild(patient, min(dates), max(dates))
     # The phone app, and an exported record, bring their own red flag with the answer.
