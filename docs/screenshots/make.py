@@ -1,4 +1,4 @@
-"""Takes the README's pictures of the simulated clinic, from a fresh demo."""
+"""Takes the manual's pictures of the simulated clinic, from a fresh demo."""
 
 import os
 import shutil
@@ -8,9 +8,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 HERE = Path(__file__).parent
+MARGIN = 10
 
 
 def enter(browser: Browser, url: str, who: str, width: int, height: int) -> Page:
@@ -21,20 +22,79 @@ def enter(browser: Browser, url: str, who: str, width: int, height: int) -> Page
     return page
 
 
-def take(browser: Browser, url: str) -> None:
-    desk = enter(browser, url, "clinician", 1366, 800)
-    while "AUROC" not in desk.request.get(f"{url}clinic/simulated/patients/").text():
+def crop(page: Page, name: str, *, first: Locator, last: Locator) -> None:
+    """Saves the page's content from the top of one element to the bottom of another."""
+    page.evaluate("scrollTo(0, 0)")
+    main, top, bottom = (
+        part.evaluate("element => element.getBoundingClientRect().toJSON()")
+        for part in (page.locator("main"), first, last)
+    )
+    page.screenshot(
+        path=HERE / f"{name}.png",
+        full_page=True,
+        clip={
+            "x": main["left"],
+            "y": top["top"] - MARGIN,
+            "width": main["width"],
+            "height": bottom["bottom"] - top["top"] + 2 * MARGIN,
+        },
+    )
+
+
+def card(page: Page, heading: str) -> Locator:
+    return page.locator(".card").filter(has=page.get_by_role("heading", name=heading)).last
+
+
+def open_chart(desk: Page, worklist: str, reason: str) -> None:
+    desk.goto(worklist)
+    desk.get_by_role("listitem").filter(has_text=reason).get_by_role("link").first.click()
+
+
+def take_dashboard(desk: Page, worklist: str) -> None:
+    while "AUROC" not in desk.request.get(f"{worklist}patients/").text():
         desk.wait_for_timeout(2000)
     desk.wait_for_timeout(8000)  # For everyone to be scored with the new model.
-    desk.goto(f"{url}clinic/simulated/")
-    desk.screenshot(path=HERE / "worklist.png")
-    desk.get_by_role("listitem").filter(has_text="Injection due").get_by_role("link").first.click()
-    desk.wait_for_timeout(1500)
-    desk.screenshot(path=HERE / "chart.png")
+    title = desk.get_by_role("heading", level=1)
 
-    phone = enter(browser, url, "patient", 390, 800)
-    phone.get_by_role("button", name="Headache started").wait_for()
+    desk.goto(worklist)
+    desk.get_by_text("Act", exact=True).first.click()
+    crop(desk, "worklist", first=title, last=desk.locator(".worklist > li").nth(2))
+
+    open_chart(desk, worklist, "Injection due")
+    crop(desk, "chart", first=title, last=card(desk, "Chance of a headache"))
+    timeline = card(desk, "Timeline")
+    timeline.scroll_into_view_if_needed()
+    timeline.locator(".main-svg").first.wait_for()
+    crop(desk, "calendar", first=card(desk, "Calendar"), last=timeline)
+
+    desk.get_by_role("link", name="Treatments").click()
+    crop(desk, "cycle", first=card(desk, "Cycle 1"), last=card(desk, "Cycle 1"))
+
+    open_chart(desk, worklist, "Intake to review")
+    desk.get_by_role("link", name="Diagnosis", exact=True).click()
+    confirm = desk.locator("form").filter(has=desk.get_by_role("button", name="Confirm"))
+    crop(desk, "diagnosis", first=title, last=confirm)
+
+
+def take_phone(phone: Page) -> None:
+    started = phone.get_by_role("button", name="Headache started")
+    started.wait_for()
     phone.screenshot(path=HERE / "phone.png")
+
+    started.click()
+    phone.get_by_role("button", name="Undo").wait_for(state="hidden")
+    phone.screenshot(path=HERE / "phone-headache.png")
+
+    phone.get_by_text("Warning signs").click()
+    phone.get_by_role("button", name="Fever with a stiff neck").click()
+    phone.get_by_text("has reached your clinic").wait_for()
+    phone.screenshot(path=HERE / "phone-warning.png")
+
+
+def take(browser: Browser, url: str) -> None:
+    # The dashboard goes first, since the phone's taps change the worklist.
+    take_dashboard(enter(browser, url, "clinician", 1240, 800), f"{url}clinic/simulated/")
+    take_phone(enter(browser, url, "patient", 390, 684))
 
 
 def main() -> None:
@@ -48,7 +108,11 @@ def main() -> None:
         ) as demo:
             try:
                 url = next(line for line in demo.stdout or () if "Open " in line).split()[-1]
-                take(playwright.chromium.launch(executable_path=shutil.which("chromium")), url)
+                browser = playwright.chromium.launch(
+                    executable_path=shutil.which("chromium"),
+                    args=["--disable-lcd-text"],  # Grey edges on text make smaller files.
+                )
+                take(browser, url)
             finally:
                 demo.terminate()
 
