@@ -60,7 +60,7 @@ class Counts(fields.Strict):
         return {
             "logged_days": serializers.IntegerField(min_value=0, max_value=months.MONTH),
             "ends_silent": serializers.BooleanField(),
-            **{name: Measure() for name in (*months.MEASURES, "hours")},
+            **{name: Measure() for name in months.MEASURES},
         }
 
 

@@ -11,7 +11,7 @@ from diary import sql
 from diary.models import Attack, Day, Dose, Forecast, Patient
 from diary.rules import months
 
-MEASURES = (*months.MEASURES, "hours")
+MEASURES = months.MEASURES
 
 
 class Table(NamedTuple):

@@ -16,7 +16,7 @@ from diary.rules import months
 Row = Mapping[str, Any]
 
 MET = {True: "Met", False: "Unmet", None: "Unknown"}
-MEASURES = {
+MEASURES: dict[months.MeasureName, str] = {
     "headache": "Headache days",
     "migraine": "Migraine days",
     "acute_medication": "Medication days",

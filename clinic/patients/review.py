@@ -12,12 +12,12 @@ from diary import sql
 from diary.models import Day, Dose, Forecast, Patient, choices
 from diary.record import questionnaires, reads, summary
 from diary.rules import drugs, months
-from diary.rules.months import MONTH, Period
+from diary.rules.months import MONTH
 from diary.rules.questionnaires import HIT6, INSTRUMENTS
 
 YEAR = timedelta(365)
 # Enough of a day for monthly counts, treatments and the worklist, and twice as quick to read.
-COUNTED = ("date", "checked_in", "hours", "drug_classes", *months.MEASURES)
+COUNTED = ("date", "checked_in", "hours", "drug_classes", *months.DAY_MEASURES)
 
 
 class Review:
@@ -26,7 +26,7 @@ class Review:
     def __init__(self, patient: Patient, day_fields: tuple[str, ...] = reads.DAY_FIELDS) -> None:
         self.patient = patient
         self.today = patient.today()
-        rows = sql.dicts(Day, day_fields, "patient_id = %s ORDER BY date", patient.pk)
+        rows: list[Any] = sql.dicts(Day, day_fields, "patient_id = %s ORDER BY date", patient.pk)
         self.days = {day["date"]: day for day in rows}
         self.month = months.period(self.days, months.last_day(self.days, self.today))
         self.questionnaires = questionnaires.histories(patient)
@@ -34,14 +34,14 @@ class Review:
         self.treatments = Treatments(patient, self.days, self.hit6_scores)
 
     @cached_property
-    def baseline(self) -> Period | None:
+    def baseline(self) -> response.Baseline | None:
         """The month before the current treatment, or else the diary's first whole month."""
         if self.treatments.baseline:
             return self.treatments.baseline
         first_month_ends = min(self.days, default=self.today) + timedelta(MONTH - 1)
         if first_month_ends >= self.month["first"]:
             return None
-        return months.period(self.days, first_month_ends) | {"label": "the diary’s first month"}
+        return {**months.period(self.days, first_month_ends), "label": "the diary’s first month"}
 
     @cached_property
     def falls(self) -> dict[str, float | None]:

@@ -50,7 +50,7 @@ class InjectionForm(EditForm):
 
 
 class BaselineForm(EditForm):
-    def __init__(self, data: Any, typed: dict[str, Any] | None) -> None:
+    def __init__(self, data: Any, typed: months.Counts | None) -> None:
         super().__init__(data, initial={name: months.rate(typed, name) for name in words.MEASURES})
         for name, label in words.MEASURES.items():
             self.fields[name] = forms.FloatField(
@@ -65,6 +65,9 @@ class BaselineForm(EditForm):
             "headache", months.MONTH
         ):
             self.add_error("migraine", "This is more than the headache days.")
+
+    def rates(self) -> dict[months.MeasureName, float | None]:
+        return {name: self.cleaned_data[name] for name in months.MEASURES}
 
 
 class CourseForm(EditForm):

@@ -39,7 +39,7 @@ def delete_injection(injection: Injection, actor: Any) -> None:
 
 @transaction.atomic
 def freeze_baseline(
-    patient: Patient, actor: Any, rates: dict[str, float | None] | None = None
+    patient: Patient, actor: Any, rates: dict[months.MeasureName, float | None] | None = None
 ) -> None:
     """Counts the diary's 28 days before the latest course, unless their `rates` are given."""
     _freeze(patient, max(_baseline_ends(patient)), actor, rates)
@@ -52,13 +52,16 @@ def _baseline_ends(patient: Patient) -> set[date]:
 
 
 def _freeze(
-    patient: Patient, last: date, actor: Any, rates: dict[str, float | None] | None = None
+    patient: Patient,
+    last: date,
+    actor: Any,
+    rates: dict[months.MeasureName, float | None] | None = None,
 ) -> None:
     days = reads.days(patient, last - timedelta(months.MONTH), last) if rates is None else []
-    counts = months.period({day["date"]: day for day in days}, last)
-    del counts["first"], counts["last"]
+    period = months.period({day["date"]: day for day in days}, last)
     for measure, rate in (rates or {}).items():
-        counts[measure] |= {"count": rate or 0, "per_28_days": rate}
+        period[measure].update({"count": rate or 0, "per_28_days": rate})
+    counts = {name: value for name, value in period.items() if name not in ("first", "last")}
     earlier = patient.baselines.filter(last=last).values("last", "counts").first()
     patient.baselines.update_or_create(
         last=last, defaults={"counts": counts, "from_diary": rates is None, "import_id": None}

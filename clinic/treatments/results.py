@@ -60,17 +60,17 @@ class Treatments:
         return [c for c in self.courses if c["stopped_on"] and c["stop_reason"] in FAILURES]
 
     @cached_property
-    def toxin_baseline(self) -> Period | None:
+    def toxin_baseline(self) -> response.Baseline | None:
         return self._toxin_baselines[self.starts[-1]] if self.injections else None
 
     @cached_property
-    def baseline(self) -> Period | None:
+    def baseline(self) -> response.Baseline | None:
         """From before the treatment that the patient is on. An add-on drug does not reset it."""
         if self.on_toxin:
             return self.toxin_baseline
         starts = [(course["date"], course["drug"]) for course in self.current_courses]
-        periods = [
-            months.period(self.days, start - DAY) | {"label": f"before {name}"}
+        periods: list[response.Baseline] = [
+            {**months.period(self.days, start - DAY), "label": f"before {name}"}
             for start, name in [*starts, (self.patient.treatment_started_on, "treatment")]
             if start
         ]
@@ -78,14 +78,15 @@ class Treatments:
         return min(covered, key=lambda period: months.rate(period) is None, default=None)
 
     @cached_property
-    def _toxin_baselines(self) -> dict[date, Period]:
-        found = {}
+    def _toxin_baselines(self) -> dict[date, response.Baseline]:
+        found: dict[date, response.Baseline] = {}
         for frozen in _stored(Baseline, self.patient, "last"):
             in_diary = months.period(self.days, frozen.last)
             # Nothing was worth freezing if the diary was copied in after the injection.
             is_frozen = months.rate(frozen.counts) is not None
-            period = in_diary | frozen.counts if is_frozen else in_diary
-            found[frozen.last + DAY] = period | {
+            period: Period = in_diary | frozen.counts if is_frozen else in_diary
+            found[frozen.last + DAY] = {
+                **period,
                 "label": "before BoNT-A" + ", from the clinic’s records" * (not frozen.from_diary),
                 "from_diary": frozen.from_diary,
                 "is_frozen": is_frozen,

@@ -76,7 +76,7 @@ def baseline(request: HttpRequest, member: Membership, patient: Patient) -> Http
         raise Http404
     form = BaselineForm(posted(request), None if frozen.from_diary else frozen.counts)
     if "recount" in request.POST or form.is_valid():
-        rates = None if "recount" in request.POST else form.cleaned_data
+        rates = None if "recount" in request.POST else form.rates()
         injections.freeze_baseline(patient, request.user, rates)
         return to_patient("treatments", patient)
     return page(request, member, "patient/baseline", patient=patient, form=form)

@@ -13,9 +13,9 @@ MONTHS_SHOWN = 13
 
 def summary(patient: Patient) -> dict[str, Any]:
     today = patient.today()
-    fields = ("date", "checked_in", "drug_classes", "hours", *months.MEASURES)
+    fields = ("date", "checked_in", "drug_classes", "hours", *months.DAY_MEASURES)
     since = today - timedelta(MONTHS_SHOWN * months.MONTH)
-    rows = sql.dicts(Day, fields, "patient_id = %s AND date > %s", patient.pk, since)
+    rows: list[Any] = sql.dicts(Day, fields, "patient_id = %s AND date > %s", patient.pk, since)
     days = {day["date"]: day for day in rows}
     last = months.last_day(days, today)
     return {

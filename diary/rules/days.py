@@ -5,44 +5,62 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 from diary.rules import drugs, migraine_features, spans
+from diary.rules.entries import Attack, CheckIn, Dose
 from diary.rules.logic import Answer, all_of, any_of
 
 
 class MigraineRule(StrEnum):
+    """The definition of a migraine day that a clinic uses."""
+
     LEIDEN = "leiden"
     FOUR_HOURS = "four_hours"
 
 
-_FROM_CHECK_IN = ("sleep_hours", "stress", "bleeding", "triggers", "air_quality")
 _NEED_HEADACHE = ("migraine", "intensity", "hours")
-_ANSWERS = ("headache", "acute_medication", *_NEED_HEADACHE, *_FROM_CHECK_IN)
+_ABOUT_THE_DAY = ("sleep_hours", "stress", "bleeding", "triggers", "air_quality")
+_ANSWERS = ("headache", "acute_medication", *_NEED_HEADACHE, *_ABOUT_THE_DAY)
 MINIMUM_HOURS = {MigraineRule.LEIDEN: 0.5, MigraineRule.FOUR_HOURS: 4}
 
 
-Entry = Any  # An attack, dose or check-in, with the fields in `diary.models.entries`.
+class Day(TypedDict):
+    """What is known of one date in a patient's diary. None is unknown."""
+
+    date: date
+    headache: Answer
+    checked_in: bool  # Answered at a check-in, not only by an attack.
+    migraine: Answer
+    hours: float | None
+    intensity: int | None
+    acute_medication: Answer
+    drug_classes: list[str]
+    sleep_hours: float | None
+    stress: int | None
+    bleeding: Answer
+    triggers: list[str] | None
+    air_quality: float | None
+    late: bool  # Every entry for the day was filled in afterwards.
 
 
 @dataclass
 class _Logged:
-    attacks: list[Entry] = field(default_factory=list)
-    hours: float = 0
-    doses: list[Entry] = field(default_factory=list)
-    check_in: Entry | None = None
+    """The entries of one date."""
 
-    def answer(self, question: str) -> Any:
-        return getattr(self.check_in, question, None)
+    attacks: list[Attack] = field(default_factory=list)
+    hours: float = 0
+    doses: list[Dose] = field(default_factory=list)
+    check_in: CheckIn | None = None
 
 
 def derive(
-    attacks: Collection[Entry],
-    doses: Iterable[Entry],
-    check_ins: Iterable[Entry],
+    attacks: Collection[Attack],
+    doses: Iterable[Dose],
+    check_ins: Iterable[CheckIn],
     rule: MigraineRule,
-) -> dict[date, dict[str, Any]]:
-    """The fields of `Day` for each date that has an entry. Other dates stay unknown."""
+) -> dict[date, Day]:
+    """A `Day` for each date that has an entry. Other dates stay unknown."""
     logged: defaultdict[date, _Logged] = defaultdict(_Logged)
     for attack in attacks:
         for day in spans.dates(attack.start, known_until(attack)):
@@ -57,53 +75,59 @@ def derive(
     for check_in in check_ins:
         if any(getattr(check_in, name) is not None for name in _ANSWERS):
             logged[check_in.date].check_in = check_in
-    return {day: _summarise(entries, rule) for day, entries in logged.items()}
+    return {day: _summarise(day, entries, rule) for day, entries in logged.items()}
 
 
-def known_until(attack: Entry) -> datetime:
-    """An attack that was never closed lasts only as long as the patient confirmed."""
+def known_until(attack: Attack) -> datetime:
+    """When an attack ended, or if it was never closed, when the patient last confirmed it."""
     return max(attack.start, attack.end or attack.ongoing_at or attack.start)
 
 
-def has_end(attack: Entry) -> bool:
-    """Two devices' edits can put the end before the start. It is then unknown."""
+def has_end(attack: Attack) -> bool:
+    """Whether the end is known. It is not if two devices' edits put it before the start."""
     return attack.end is not None and attack.end >= attack.start
 
 
 def contradiction(check_in: Mapping[str, Any]) -> str | None:
-    """An answer that "no headache" rules out."""
+    """The name of an answer that "no headache" rules out, if the check-in has one."""
     ruled_out = _NEED_HEADACHE if check_in.get("headache") is False else ()
     return next((name for name in ruled_out if check_in.get(name)), None)
 
 
-def _summarise(day: _Logged, rule: MigraineRule) -> dict[str, Any]:
-    entries = [*day.attacks, *day.doses, *([day.check_in] if day.check_in else [])]
-    answered = day.answer("headache")
-    if answered is None and day.answer("migraine"):
+def _summarise(on: date, day: _Logged, rule: MigraineRule) -> Day:
+    check_in = day.check_in
+    entries = [*day.attacks, *day.doses, *([check_in] if check_in else [])]
+    answered = check_in.headache if check_in else None
+    if answered is None and check_in and check_in.migraine:
         answered = True
     headache = True if day.attacks else answered
-    intensities = [attack.intensity for attack in day.attacks] + [day.answer("intensity")]
+    intensities = [entry.intensity for entry in (*day.attacks, check_in) if entry and headache]
     classes = sorted({dose.drug_class for dose in day.doses} & drugs.ACUTE)
 
     # In the diary, no dose means that none was taken. A file may simply not have said.
-    said = day.answer("acute_medication")
+    medicated = check_in.acute_medication if check_in else None
     if (
-        said is None
+        medicated is None
         and (headache is not None or day.doses)
         and any(entry.entered_at for entry in entries)
     ):
-        said = False
+        medicated = False
 
     return {
+        "date": on,
         "headache": headache,
-        "checked_in": answered is not None and not day.answer("attacks_only"),
+        "checked_in": answered is not None and not (check_in and check_in.attacks_only),
         "migraine": _is_migraine_day(day, rule) if headache else headache,
-        "hours": round(day.hours, 2) or (day.answer("hours") if headache else None),
-        "intensity": max((n for n in intensities if n is not None and headache), default=None),
-        "acute_medication": bool(classes) or said,
+        "hours": round(day.hours, 2) or (check_in.hours if check_in and headache else None),
+        "intensity": max((n for n in intensities if n is not None), default=None),
+        "acute_medication": bool(classes) or medicated,
         "drug_classes": classes,
+        "sleep_hours": check_in.sleep_hours if check_in else None,
+        "stress": check_in.stress if check_in else None,
+        "bleeding": check_in.bleeding if check_in else None,
+        "triggers": check_in.triggers if check_in else None,
+        "air_quality": check_in.air_quality if check_in else None,
         "late": all(entry.late for entry in entries),
-        **{name: day.answer(name) for name in _FROM_CHECK_IN},
     }
 
 
@@ -113,13 +137,13 @@ def _is_migraine_day(day: _Logged, rule: MigraineRule) -> Answer:
     ]
     if any(rule == MigraineRule.LEIDEN or dose.helped == "yes" for dose in specific):
         return True
-    reported = day.answer("migraine")
+    reported = day.check_in.migraine if day.check_in else None
     if reported or not day.attacks:
         return reported
     return any_of(*(_is_migraine(attack, rule) for attack in day.attacks))
 
 
-def _is_migraine(attack: Entry, rule: MigraineRule) -> Answer:
+def _is_migraine(attack: Attack, rule: MigraineRule) -> Answer:
     hours = (known_until(attack) - attack.start) / spans.HOUR
     long_enough = hours >= MINIMUM_HOURS[rule] or (False if has_end(attack) else None)
     features = all_of(*attack_features(attack))
@@ -132,7 +156,7 @@ def _is_migraine(attack: Entry, rule: MigraineRule) -> Answer:
     return all_of(long_enough, any_of(features, aura))
 
 
-def attack_features(attack: Entry) -> tuple[Answer, Answer]:
+def attack_features(attack: Attack) -> tuple[Answer, Answer]:
     """Whether it meets criteria C and D of migraine."""
     return (
         migraine_features.criterion_c(

@@ -9,7 +9,8 @@ from typing import Any
 from clinic.diagnosis.rules.facts import AtLeast
 from clinic.patients.rules import menstrual
 from diary.rules import months, overuse
-from diary.rules.days import Entry, attack_features, has_end
+from diary.rules.days import attack_features, has_end
+from diary.rules.entries import Attack
 from diary.rules.intake.answers import Case, in_words
 from diary.rules.intake.questions import DRUGS, QUESTIONS
 from diary.rules.logic import all_of
@@ -21,7 +22,7 @@ DAYS_THAT_DIFFER = 5
 
 
 def cases(
-    attacks: Sequence[Entry], treated: set[date], days: Days, last: date, age: int | None
+    attacks: Sequence[Attack], treated: set[date], days: Days, last: date, age: int | None
 ) -> list[Case]:
     """Up to two kinds: attacks with migraine's pain features, and those without.
 
@@ -48,11 +49,11 @@ def cases(
 
 
 def _month(days: Days, periods: Sequence[months.Period]) -> Case:
-    def count(period: months.Period, measure: str) -> float:
+    def count(period: months.Period, measure: months.MeasureName) -> float:
         rate = months.rate(period, measure)
         return AtLeast(period[measure]["count"]) if rate is None else rate
 
-    def throughout(measure: str, least: int) -> bool | None:
+    def throughout(measure: months.MeasureName, least: int) -> bool | None:
         counts = [count(period, measure) for period in periods]
         return all_of(*(n >= least or (None if isinstance(n, AtLeast) else False) for n in counts))
 
@@ -73,7 +74,7 @@ def _month(days: Days, periods: Sequence[months.Period]) -> Case:
     }
 
 
-def _usual(attacks: Sequence[Entry], treated: set[date]) -> Case:
+def _usual(attacks: Sequence[Attack], treated: set[date]) -> Case:
     def usual(values: Any) -> Any:
         given = [value for value in values if value not in (None, "")]
         modes = multimode(given)

@@ -10,7 +10,11 @@ from diary.rules import months
 from diary.rules.questionnaires.hit6 import HIT6
 
 MARGIN = timedelta(10)
-COLOURS = {"headache": "--ache-strong", "migraine": "--danger", "acute_medication": "--accent"}
+COLOURS: dict[months.MeasureName, str] = {
+    "headache": "--ache-strong",
+    "migraine": "--danger",
+    "acute_medication": "--accent",
+}
 
 
 def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]]) -> Figure:

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from clinic.pages import words
 from clinic.patients.review import Review
 from diary.models import Attack, Dose, Patient
+from diary.rules import months
 from diary.rules.days import has_end, known_until
 from diary.rules.spans import HOUR
 
@@ -32,7 +33,7 @@ def day_state(day: Mapping[str, Any] | None) -> str:
     return "migraine" if day["migraine"] else "headache" if day["headache"] else "free"
 
 
-def tile(review: Review, name: str) -> dict[str, Any]:
+def tile(review: Review, name: months.MeasureName) -> dict[str, Any]:
     return {
         "label": words.MEASURES[name],
         "now": review.month[name],

@@ -53,7 +53,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         stamp=stamp,
         is_locked=patient.user_id and recovery.is_locked(patient),
         alerts=lists.unresolved(patient),
-        tiles=[presenter.tile(review, name) for name in months.MEASURES],
+        tiles=[presenter.tile(review, name) for name in months.DAY_MEASURES],
         treatment=words.current_treatment(review),
         stopped=words.recently_stopped(review),
         periods=periods,

@@ -68,7 +68,8 @@ def _tally(days: Days, exposed: Mapping[date, bool]) -> tuple[Table, list[Table]
     first = min(exposed, default=date.min)
     for day, is_exposed in exposed.items():
         if (headache := days[day]["headache"]) is not None:
-            day_before = days.get(day - timedelta(1), {}).get("headache")
+            before = days.get(day - timedelta(1))
+            day_before = before["headache"] if before else None
             strata[(day - first).days // STRETCH_DAYS, day_before].add(is_exposed, headache)
             total.add(is_exposed, headache)
     return total, list(strata.values())

@@ -26,7 +26,8 @@ def pattern(days: Days) -> dict[str, Any] | None:
     latest = max(days)
     finished = [start for start in starts if window(start)[-1] <= latest][-3:]
     with_migraine = [
-        any_of(*(days.get(day, {}).get("migraine") for day in window(start))) for start in finished
+        any_of(*(days[day]["migraine"] if day in days else None for day in window(start)))
+        for start in finished
     ]
     inside = {day for start in starts for day in window(start)}
     tracked = inside | {start + timedelta(n) for start in starts for n in range(LONGEST_CYCLE)}

@@ -11,17 +11,13 @@ HIGH_STRESS = 7
 def patterns(days: Days, names: Iterable[str]) -> list[dict[str, Any]]:
     """Compares only days on which the question was answered. Those never reported are left out."""
 
-    def answered(field: str) -> dict[Any, Any]:
-        return {day: row[field] for day, row in days.items() if row[field] is not None}
-
-    ticked = answered("triggers")
+    ticked = {on: chosen for on, day in days.items() if (chosen := day["triggers"]) is not None}
+    sleep = {on: hours for on, day in days.items() if (hours := day["sleep_hours"]) is not None}
+    stress = {on: level for on, day in days.items() if (level := day["stress"]) is not None}
     exposures = {
-        name: {day: name in chosen for day, chosen in ticked.items()} for name in names
-    } | {
-        "short_sleep": {
-            day: hours < SHORT_SLEEP_HOURS for day, hours in answered("sleep_hours").items()
-        },
-        "high_stress": {day: level >= HIGH_STRESS for day, level in answered("stress").items()},
+        **{name: {on: name in chosen for on, chosen in ticked.items()} for name in names},
+        "short_sleep": {on: hours < SHORT_SLEEP_HOURS for on, hours in sleep.items()},
+        "high_stress": {on: level >= HIGH_STRESS for on, level in stress.items()},
     }
     reported = {name: exposed for name, exposed in exposures.items() if any(exposed.values())}
     order = ["linked", "no_clear_link", "not_enough_data"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import Any
+from typing import Any, NotRequired
 
 from diary.rules import months
 from diary.rules.logic import Answer
@@ -15,6 +15,16 @@ WEARING_OFF_DAYS = 4  # More headache days in the last month than in weeks 5 to 
 HIT6_LOOK_BACK = timedelta(56)
 
 Score = dict[str, Any]
+
+
+class Baseline(Period):
+    """The 28 days that a treatment is compared with."""
+
+    label: str  # Such as "before BoNT-A".
+    # Only a BoNT-A baseline has the rest.
+    from_diary: NotRequired[bool]  # Otherwise staff typed it in.
+    is_frozen: NotRequired[bool]
+    diary_differs: NotRequired[bool]  # The diary has changed since it was frozen.
 
 
 def fall(before: float | None, after: float | None) -> float | None:
@@ -42,7 +52,7 @@ def kept_up(current: Period | None) -> Period | None:
 def falls(baseline: Period | None, current: Period | None) -> dict[str, float | None]:
     return {
         name: fall(months.rate(baseline, name), months.rate(kept_up(current), name))
-        for name in (*months.MEASURES, "hours")
+        for name in months.MEASURES
     }
 
 

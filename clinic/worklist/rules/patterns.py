@@ -9,8 +9,9 @@ from clinic.patients.rules.outlook import EVENTS
 from clinic.treatments.rules import response
 from clinic.worklist.rules.findings import Evidence, Finding, Reason, day_in_words
 from diary.rules import months, overuse, spans
-from diary.rules.days import Entry, known_until
+from diary.rules.days import Day, known_until
 from diary.rules.drugs import CLASS_NAMES, DrugClass
+from diary.rules.entries import Attack, Dose
 from diary.rules.months import MONTH, Days, Period
 from diary.rules.questionnaires import HIT6
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -30,14 +31,14 @@ INJECTION_NOTICE = timedelta(7)
 AUTHORISATION_NOTICE = timedelta(30)
 
 
-def long_attacks(attacks: Iterable[Entry], days: Days, today: date) -> Iterator[Finding]:
+def long_attacks(attacks: Iterable[Attack], days: Days, today: date) -> Iterator[Finding]:
     """Spells join across a break of up to 12 hours, as in ICHD-3 1.4.1. Each is an episode."""
     parts = {attack.key: (attack.start, _lasted_until(attack, days)) for attack in attacks}
     zone = next((start.tzinfo for start, _ in parts.values()), UTC)
     for day in months.within(days, today, 2 * MONTH):
-        if day["checked_in"] and (day["hours"] or 0) >= MOST_OF_A_DAY:  # As on a paper diary.
+        if day["checked_in"] and (hours := day["hours"] or 0) >= MOST_OF_A_DAY:  # As on paper.
             midnight = datetime.combine(day["date"], time(), zone)
-            parts[str(day["date"])] = (midnight, midnight + day["hours"] * spans.HOUR)
+            parts[str(day["date"])] = (midnight, midnight + hours * spans.HOUR)
     spells = [
         (start, end)
         for start, end in reversed(spans.union(parts.values(), LONGEST_BREAK))
@@ -76,7 +77,7 @@ def _spell_in_words(start: datetime, end: datetime) -> str:
     return f"{hours:.0f} hours, from {day_in_words(start)} to {day_in_words(last)}"
 
 
-def _lasted_until(attack: Entry, days: Days) -> datetime:
+def _lasted_until(attack: Attack, days: Days) -> datetime:
     """An open attack runs on into each following day that was checked in as a headache day."""
     until = known_until(attack)
     while not attack.end and not attack.end_unknown:
@@ -87,7 +88,7 @@ def _lasted_until(attack: Entry, days: Days) -> datetime:
     return until
 
 
-def overused(doses: Collection[Entry], days: Days, today: date) -> Iterator[Finding]:
+def overused(doses: Collection[Dose], days: Days, today: date) -> Iterator[Finding]:
     """From what was logged, however incomplete the month.
 
     A new episode is enough later doses to be overuse by themselves.
@@ -118,12 +119,12 @@ def overused(doses: Collection[Entry], days: Days, today: date) -> Iterator[Find
     )
 
 
-def _uses(days: Iterable[Mapping[str, Any]]) -> list[overuse.Use]:
+def _uses(days: Iterable[Day]) -> list[overuse.Use]:
     uses = overuse.monthly_use(day["drug_classes"] for day in days)
     return [use for use in uses if use.threshold]
 
 
-def _is_overuse(days: Iterable[Mapping[str, Any]]) -> bool:
+def _is_overuse(days: Iterable[Day]) -> bool:
     return any(use.overused for use in _uses(days))
 
 
@@ -161,7 +162,7 @@ def worsening(days: Days, today: date, baseline: Period | None) -> Iterator[Find
             detail=detail,
             evidence=frozenset(str(d["date"]) for d in months.within(days, today) if d["headache"]),
             began=month["first"],
-            size=month["headache"]["count"],  # Not the rate, which rises when logging lapses.
+            size=int(month["headache"]["count"]),  # Not the rate, which rises when logging lapses.
             worse_by=MUCH_MORE,
         )
 

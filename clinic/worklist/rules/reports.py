@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from clinic.worklist.rules.findings import Finding, Reason, day_in_words, each_an_episode
-from diary.rules.days import Entry
+from diary.rules.entries import Course, Entry, Intake, Note, RedFlag
 from diary.rules.intake import flags
 from diary.rules.months import MONTH
 from diary.rules.red_flags import EMERGENCY_SIGNS
@@ -26,7 +26,7 @@ PREGNANCY = re.compile(
 
 
 def warning_signs(
-    reports: Sequence[Entry], intakes: Sequence[Entry], today: date
+    reports: Sequence[RedFlag], intakes: Sequence[Intake], today: date
 ) -> Iterator[Finding]:
     """One item for each sign, and every report is an episode. `reports` are in order of arrival.
 
@@ -48,7 +48,7 @@ def warning_signs(
             )
 
 
-def _answers(sign: str, intakes: Sequence[Entry]) -> str:
+def _answers(sign: str, intakes: Sequence[Intake]) -> str:
     """The intake's own words, where they differ from the sign's: double vision is not a fit."""
     given = [
         flag.text.partition(":")[0].lower()
@@ -60,7 +60,7 @@ def _answers(sign: str, intakes: Sequence[Entry]) -> str:
     return f". Answered in the intake: {', '.join(given)}" if given else ""
 
 
-def _report_in_words(report: Entry) -> str:
+def _report_in_words(report: RedFlag) -> str:
     mistake = " (the patient then marked it as a mistake)" if report.deleted else ""
     return f"at {report.at:%H:%M} on {day_in_words(report.date)}{mistake}"
 
@@ -69,7 +69,7 @@ def _is_history(entry: Entry, today: date) -> bool:
     return bool(entry.import_id) and entry.date < today - timedelta(MONTH)
 
 
-def intakes(stored: Sequence[Entry], age: int | None, today: date) -> Iterator[Finding]:
+def intakes(stored: Sequence[Intake], age: int | None, today: date) -> Iterator[Finding]:
     """Each urgent answer, and the intake itself. An emergency sign has a report of its own."""
     standing = {
         intake.key: [] if intake.deleted else flags.in_intake(intake.answers, intake.finished, age)
@@ -96,7 +96,7 @@ def intakes(stored: Sequence[Entry], age: int | None, today: date) -> Iterator[F
             yield _intake_to_review(intake, soon)
 
 
-def _intake_to_review(intake: Entry, soon: list[str]) -> Finding:
+def _intake_to_review(intake: Intake, soon: list[str]) -> Finding:
     state = f"Sent on {day_in_words(intake.date)}" if intake.finished else "Not finished yet"
     evidence = frozenset([*soon, "sent"] if intake.finished else soon)
     return Finding(
@@ -110,7 +110,7 @@ def _intake_to_review(intake: Entry, soon: list[str]) -> Finding:
     )
 
 
-def stopped_preventives(courses: Sequence[Entry]) -> Iterator[Finding]:
+def stopped_preventives(courses: Sequence[Course]) -> Iterator[Finding]:
     """Those that the patient stopped. A stop for pregnancy has its own, more urgent, item."""
     for course in courses:
         if course.stop_reported_on and course.stop_reason != "pregnancy":
@@ -132,7 +132,7 @@ class Mention(NamedTuple):
     text: str
 
 
-def pregnancy(courses: Sequence[Entry], notes: Sequence[Entry], today: date) -> Iterator[Finding]:
+def pregnancy(courses: Sequence[Course], notes: Sequence[Note], today: date) -> Iterator[Finding]:
     """A stop for pregnancy, or a note that mentions one. A word cannot tell more, so staff read it.
 
     Each mention is an episode, and so is a preventive that is started after one.
@@ -164,7 +164,7 @@ def pregnancy(courses: Sequence[Entry], notes: Sequence[Entry], today: date) -> 
     )
 
 
-def _mentions(note: Entry) -> Iterator[Mention]:
+def _mentions(note: Note) -> Iterator[Mention]:
     """The last first. Each is named by its words, since "not pregnant" can become "pregnant"."""
     sentences = [s for s in SENTENCE.finditer(note.text) if PREGNANCY.search(s[0])]
     for sentence in reversed(sentences[-MOST_LISTED:]):

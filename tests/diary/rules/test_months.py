@@ -6,7 +6,7 @@ from diary.rules import months
 def month(headache, free, checked_in=True):
     answers = [True] * headache + [False] * free
     days = {
-        date(2026, 3, n + 1): dict.fromkeys(months.MEASURES, answer)
+        date(2026, 3, n + 1): dict.fromkeys(months.DAY_MEASURES, answer)
         | {"checked_in": checked_in, "hours": None}
         for n, answer in enumerate(answers)
     }

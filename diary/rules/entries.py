@@ -1,0 +1,97 @@
+"""What the rules read of a patient's entries. The models in `diary.models.entries` fit these."""
+
+from datetime import date, datetime
+from typing import Any, Protocol
+
+
+class Entry(Protocol):
+    """One thing that a patient logged. None, or an empty text, means unanswered."""
+
+    key: str
+    date: date
+    late: bool
+    deleted: bool
+    import_id: int | None
+    entered_at: datetime | None  # None for an imported entry.
+
+
+class Attack(Entry, Protocol):
+    """One headache, with its times and symptoms."""
+
+    start: datetime
+    end: datetime | None
+    ongoing_at: datetime | None
+    end_unknown: bool
+    intensity: int | None
+    side: str
+    areas: list[str] | None
+    quality: str
+    worse_with_activity: bool | None
+    nausea: bool | None
+    vomiting: bool | None
+    photophobia: bool | None
+    phonophobia: bool | None
+    aura: list[str] | None
+    aura_length: str
+
+
+class Dose(Entry, Protocol):
+    """One dose of a drug."""
+
+    drug: str
+    drug_class: str
+    helped: str
+
+
+class CheckIn(Entry, Protocol):
+    """Answers about a whole day."""
+
+    headache: bool | None
+    attacks_only: bool
+    migraine: bool | None
+    acute_medication: bool | None
+    intensity: int | None
+    hours: float | None
+    sleep_hours: float | None
+    stress: int | None
+    bleeding: bool | None
+    triggers: list[str] | None
+    air_quality: float | None
+
+
+class Course(Entry, Protocol):
+    """A preventive, taken from `date`."""
+
+    drug: str
+    stopped_on: date | None
+    stop_reason: str
+    stop_reported_on: date | None
+    stop_version: int
+
+    def get_stop_reason_display(self) -> str: ...
+
+
+class Intake(Entry, Protocol):
+    """The answers to `diary.rules.intake`."""
+
+    answers: dict[str, Any]
+    finished: bool
+    raised: dict[str, int]
+
+
+class RedFlag(Entry, Protocol):
+    """An emergency sign that the patient reported."""
+
+    at: datetime
+    sign: str
+
+
+class Note(Protocol):
+    """The text that a patient added to an attack or a check-in."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def date(self) -> date: ...
+    @property
+    def text(self) -> str: ...
