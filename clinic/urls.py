@@ -5,6 +5,7 @@ from clinic.administration.audit import views as audit
 from clinic.diagnosis import library_views
 from clinic.diagnosis import views as diagnosis
 from clinic.documents import views as handover
+from clinic.exports.views import export
 from clinic.fhir import token_views
 from clinic.imports import views as data
 from clinic.patients import views as patients
@@ -67,7 +68,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("models/<slug:family>", models.models, name="models"),
     path("models/<slug:family>/stamp", models.stamp, name="models-stamp"),
     path("data", data.data, name="data"),
-    path("export", data.export, name="export"),
+    path("export", export, name="export"),
     path("imports/<int:import_id>", data.one_import, name="import"),
     path("staff", staff_views.staff, name="staff"),
     path("staff/<int:member_id>", staff_views.change_role, name="role"),

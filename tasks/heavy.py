@@ -3,7 +3,6 @@
 from django.conf import settings
 from django.utils import translation
 
-from clinic.imports.staff_imports import STAFF_ROWS
 from diary.imports import uploads
 from diary.models import Import, Job
 from diary.work import jobs
@@ -28,5 +27,5 @@ def work_on_import(import_id: int) -> str:
     for source in Import.objects.filter(pk=import_id):  # It may have been discarded.
         language = source.patient.language if source.patient and source.by_patient else ""
         with translation.override(language or settings.LANGUAGE_CODE):
-            uploads.work(source, STAFF_ROWS)
+            uploads.work(source)
     return ""

@@ -8,7 +8,6 @@ import zipfile
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from clinic.imports.staff_imports import STAFF_ROWS
 from diary.imports import storing, uploads
 from diary.imports.contents import Answers, Contents
 from diary.imports.formats import diaries
@@ -229,7 +228,7 @@ def upload(client, path, content, name="diary.csv"):
 
 def work_through_uploads():
     """The worker's sweep, without its child process, which cannot see a test's database."""
-    uploads.run_due(lambda source: uploads.work(source, STAFF_ROWS))
+    uploads.run_due(uploads.work)
 
 
 def shown(client, path):

@@ -1,22 +1,18 @@
-"""Importing and exporting, for the whole clinic or one patient."""
-
-from typing import Any
+"""The pages that import a file, for the whole clinic or one patient."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from clinic import exports
 from clinic.exports.forms import ExportForm
-from clinic.imports.staff_imports import STAFF_ROWS
-from clinic.pages.base import administrator_view, page, posted, staff_view, to_patient
+from clinic.pages.base import page, posted, staff_view, to_patient
 from diary.imports import forms, undoing, uploads
 from diary.models import Import, Membership, Patient
 
 
 @staff_view
 def data(request: HttpRequest, member: Membership, patient: Patient | None = None) -> HttpResponse:
-    form = forms.UploadForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
-    if source := form.receive(member.clinic, patient, member.user, STAFF_ROWS):
+    form = forms.UploadForm.of(request)
+    if source := form.receive(member.clinic, patient, member.user):
         return redirect("clinic:import", member.clinic.slug, source.pk)
     sources = (patient.import_set if patient else member.clinic.imports).exclude(
         by_patient=True, state__in=Import.UNFINISHED
@@ -41,7 +37,7 @@ def one_import(request: HttpRequest, member: Membership, import_id: int) -> Http
     # A patient's upload is theirs alone until they choose to store it.
     shared = member.clinic.imports.exclude(by_patient=True, state__in=Import.UNFINISHED)
     source = get_object_or_404(shared, pk=import_id)
-    form = forms.act(source, posted(request), request.user, STAFF_ROWS)
+    form = forms.act(source, posted(request), request.user)
     if request.method != "POST" or form:
         shown = {"source": source, "form": form, "may_undo": undoing.may_undo(source, member.user)}
         return page(request, member, "import", patient=source.patient, **shown)
@@ -50,11 +46,3 @@ def one_import(request: HttpRequest, member: Membership, import_id: int) -> Http
     if source.patient:
         return to_patient("patient-data", source.patient)
     return redirect("clinic:data", member.clinic.slug)
-
-
-@administrator_view
-def export(request: HttpRequest, member: Membership) -> Any:
-    form = ExportForm(request.GET)
-    if not form.is_valid():
-        return page(request, member, "data", form=forms.UploadForm(), export_form=form)
-    return exports.download(member.clinic, request.user, **form.cleaned_data)

@@ -17,12 +17,13 @@ def lock(clinic: Clinic) -> None:
 
 @transaction.atomic
 def begin(clinic: Clinic) -> TrainingSet:
-    """Call it before reading, so that a withdrawal either shows in the data or deletes this."""
+    """Opens a training set. Call it before reading, so a withdrawal shows in the data or deletes it."""
     lock(clinic)
     return clinic.training_sets.create()
 
 
 def fill(source: TrainingSet, people: Iterable[Person]) -> None:
+    """Records whose data was read."""
     keys = {key for person in people for key in _keys(person)}
     TrainingSet.objects.filter(pk=source.pk).update(people=sorted(keys))
 
@@ -38,10 +39,12 @@ def remove(clinic: Clinic, *people: Person, since: datetime | None = None) -> in
         for pk, held in sets.values_list("pk", "people").iterator()
         if held is None or not keys.isdisjoint(held)
     ]
-    _, deleted = clinic.training_sets.filter(pk__in=holding).delete()
-    return deleted.get("clinic.ModelVersion", 0)
+    # Each set takes the version that was trained on it, if any, and nothing else.
+    total, by_model = clinic.training_sets.filter(pk__in=holding).delete()
+    return total - by_model.get(TrainingSet._meta.label, 0)
 
 
 def _keys(person: Person) -> set[str]:
     pk, reference = person
-    return {key for key in (pk and f"id {pk}", reference and f"ref {reference.lower()}") if key}
+    keys = {f"id {pk}"} if pk else set()
+    return keys | {f"ref {reference.lower()}"} if reference else keys

@@ -1,16 +1,17 @@
-"""What a reader is told, and what it finds."""
+"""What a file's reader is told, and what it finds."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID, uuid5
 
 from diary.imports.errors import FileError, TooLargeError
 from diary.imports.reading.cells import MAX_NOTE
 from diary.imports.reading.text import storable
+from diary.imports.staff_rows import StaffRow
 from diary.rules import spans
 from diary.rules.limits import CLOCK_TOLERANCE, LONGEST_ATTACK, date_problem
 
@@ -23,7 +24,7 @@ _KEYS = UUID("6f1c0c1e-55a4-4b53-9b0e-0c2f6f0d7c11")
 
 @dataclass
 class Answers:
-    """To a preview's questions, or from the command's options."""
+    """How to read a file: the answers to a preview's questions, or the command's options."""
 
     patient: str = ""
     last_day: date | None = None
@@ -40,29 +41,27 @@ class Answers:
 
 @dataclass
 class Column:
+    """A column of a table, which the user may map to another meaning."""
+
     heading: str
     example: str
     read_as: str
 
 
-class Draft(NamedTuple):
-    kind: str
-    key: str
-    data: dict[str, Any]
-
-
 @dataclass
 class Diary:
+    """What a file holds for one patient."""
+
     details: dict[str, Any] = field(default_factory=dict)  # Fields of `Patient`.
     days: dict[date, dict[str, Any]] = field(default_factory=dict)  # Fields of `CheckIn`.
     entries: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)  # By kind and key.
-    clinical: list[Draft] = field(default_factory=list)  # What only staff may write.
+    staff_rows: list[StaffRow] = field(default_factory=list)
     unsure: set[date] = field(default_factory=set)  # Days with a row that gives no answer.
     lists_attacks: bool = False  # And so says nothing of the days between them.
     count: Callable[[int], None] = field(default=lambda days: None, compare=False, repr=False)
 
     def add_attack(self, attack: dict[str, Any], *, keep_worse: bool = False) -> None:
-        """Keys come from the local time, so that importing again finds the same entries."""
+        """Adds an attack. Its key comes from its local time, so importing again finds it."""
         start, end = attack["start"], attack.get("end")
         check_moment(start)
         if end and end < start:
@@ -71,8 +70,8 @@ class Diary:
             raise ValueError("the attack lasts over a year")
         if end:
             check_moment(end)
-        # Apps write the start again where nobody gave an end.
-        attack |= {"end": None, "end_unknown": True} if end in (None, start) else {}
+        if end in (None, start):  # Apps write the start again where nobody gave an end.
+            attack |= {"end": None, "end_unknown": True}
         self.count(days_covered(attack))
         earlier = self.entries.setdefault(("attack", _key(start)), attack)
         if keep_worse and (attack["intensity"] or 0) > (earlier["intensity"] or 0):
@@ -82,34 +81,34 @@ class Diary:
         self.lists_attacks = True
 
     def add_doses(self, at: datetime, doses: Iterable[Mapping[str, Any]]) -> None:
-        """No other app records when a dose was taken."""
+        """Adds doses of unknown time, since no other app records when one was taken."""
         for number, dose in enumerate(doses):
             self.count(1)
             key = _key(at, f"{number} {dose['drug']}")
             self.entries["dose", key] = {"at": at, "time_known": False, **dose}
 
     def headaches(self) -> dict[date, bool]:
-        """Each day on which the file says whether there was one."""
-        said = {
+        """Returns whether there was a headache, for each day on which the file says so."""
+        known = {
             day: row["headache"]
             for day, row in self.days.items()
             if row.get("headache") is not None
         }
         for (kind, _), attack in self.entries.items():
             if kind == "attack":
-                until = attack.get("end") or attack.get("ongoing_at") or attack["start"]
-                said |= dict.fromkeys(spans.dates(attack["start"], until), True)
-        return said
+                known |= dict.fromkeys(spans.dates(attack["start"], _known_until(attack)), True)
+        return known
 
     def between(self) -> list[date]:
-        """The days that a list of attacks leaves out, from its first answer to its last."""
-        said = self.headaches() if self.lists_attacks else {}
-        first, last = min(said, default=date.max), max(said, default=date.min)
-        days = (first + timedelta(later) for later in range((last - first).days))
-        return [day for day in days if day not in said and day not in self.unsure]
+        """Returns the days that a list of attacks leaves out, from its first answer to its last."""
+        if not (self.lists_attacks and (known := self.headaches())):
+            return []
+        first = min(known)
+        days = (first + timedelta(later) for later in range((max(known) - first).days))
+        return [day for day in days if day not in known and day not in self.unsure]
 
     def answer(self, day: date, **answers: Any) -> None:
-        """Of two answers for one day, yes outweighs no, and the higher number the lower."""
+        """Adds answers for a day. Of two, yes outweighs no, and the higher number the lower."""
         check_date(day)
         self.count(1)
         known = self.days.setdefault(day, {})
@@ -122,11 +121,11 @@ class Diary:
 
 @dataclass
 class Contents:
-    """A reader fills this in. It is kept even if the reader fails, for the preview to ask from."""
+    """What a reader has found in a file. If the reader fails, the preview asks from this."""
 
     answers: Answers = field(default_factory=Answers)
     zone_of: Callable[[str], tzinfo] = lambda reference: UTC
-    clinical_kinds: Mapping[str, Any] = field(default_factory=dict)  # Serializers, for staff.
+    by_staff: bool = False  # Otherwise the rows that only staff may write are left out.
     on_progress: Callable[[float], None] = lambda share: None
     most_days: float = math.inf  # With doses and other entries. `diaries.read` lowers it.
 
@@ -154,14 +153,18 @@ class Contents:
             )
 
     def bad_row(self, problem: str) -> None:
+        """Lists a row that cannot be read, and refuses the file if there are too many."""
         self.bad_rows.append(storable(problem[:MAX_PROBLEM_LENGTH]))
         if len(self.bad_rows) > MAX_BAD_ROWS:
             raise FileError(f"Over {MAX_BAD_ROWS:,} rows cannot be read.", *self.bad_rows)
 
 
 def days_covered(attack: Mapping[str, Any]) -> int:
-    until = attack.get("end") or attack.get("ongoing_at") or attack["start"]
-    return max((until - attack["start"]).days, 0) + 1
+    return max((_known_until(attack) - attack["start"]).days, 0) + 1
+
+
+def _known_until(attack: Mapping[str, Any]) -> datetime:
+    return attack.get("end") or attack.get("ongoing_at") or attack["start"]
 
 
 def check_date(day: date) -> None:

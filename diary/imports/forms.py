@@ -4,13 +4,15 @@ from datetime import date
 from typing import Any
 
 from django import forms
+from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
 from diary.accounts.serializers import TIME_ZONES
-from diary.imports import undoing, uploads
+from diary.imports import previews, undoing, uploads
 from diary.imports.formats import diaries
+from diary.imports.identities import Mismatch
 from diary.imports.reading import cells, medicines
 from diary.models import Clinic, Import, Patient
 from diary.phone.setup import class_names
@@ -51,106 +53,71 @@ class UploadForm(forms.Form):
         help_text=_("From Migraine Buddy, Apple Health, another diary, a spreadsheet or Cephalog."),
     )
 
-    def receive(
-        self, clinic: Clinic, patient: Patient | None, actor: Any, clinical: Any = None
-    ) -> Import | None:
-        """Starts the import. None if the form must be shown again."""
+    @classmethod
+    def of(cls, request: HttpRequest) -> "UploadForm":
+        return cls(request.POST, request.FILES) if request.method == "POST" else cls()
+
+    def receive(self, clinic: Clinic, patient: Patient | None, actor: Any) -> Import | None:
+        """Starts the import. Returns None if the form must be shown again."""
         if not self.is_valid():
             return None
         try:
-            return uploads.receive(clinic, patient, actor, self.cleaned_data["file"], clinical)
+            return uploads.receive(clinic, patient, actor, self.cleaned_data["file"])
         except forms.ValidationError as error:
             self.add_error("file", error)
             return None
 
 
 class AnswersForm(forms.Form):
-    """Asks only what this file raises."""
+    """Asks the questions that a file's preview raises, and no others."""
 
     def __init__(self, data: Any, source: Import) -> None:
         super().__init__(data, initial=source.answers)
-        self.source, preview = source, source.preview
-        for name, field in self._questions().items():
-            if name == preview.get("question") or name in source.answers:
-                self.fields[name] = field
-        if between := preview.get("between"):
-            span = {
-                end: date_format(date.fromisoformat(between[end]), "j M Y")
-                for end in ("first", "last")
-            }
-            self.initial["headache_free_between"] = str(
-                source.answers.get("headache_free_between", False)
-            )
-            self.fields["headache_free_between"] = forms.TypedChoiceField(
-                label=_(
-                    "From %(first)s to %(last)s, were the days between these attacks free of headache?"
-                )
-                % span,
-                help_text=_(
-                    "If not sure, the attacks are counted, but give no monthly rate or forecast."
-                ),
-                choices=[
-                    ("False", _("Not sure")),
-                    (
-                        "True",
-                        _("Yes, every attack was logged. Add %(days)s headache-free days.")
-                        % between,
-                    ),
-                ],
-                coerce=lambda answer: answer == "True",
-                widget=forms.RadioSelect,
-            )
-        if preview.get("bad_rows"):
-            self.fields["skip_bad_rows"] = forms.BooleanField(
-                label=_("Skip the rows that cannot be read"), required=False
-            )
-        if preview.get("question") == "people" and source.by_patient:
-            self.fields["is_mine"] = forms.BooleanField(label=_("This is my own record"))
+        self.source, self.earlier = source, uploads.answers_of(source)
+        self.preview: previews.Preview = source.preview
+        self._add_questions()
         self.asked = [self[name] for name in self.fields]
         self.mismatches = [
-            row | self._who(number, row["free_reference"])
-            for number, row in enumerate(preview.get("mismatches", ()))
+            self._mismatch(*each) for each in enumerate(self.preview.get("mismatches", ()))
         ]
         self.columns = [
-            self._column(n, **column) for n, column in enumerate(preview.get("columns", ()))
+            self._column(number, **column)
+            for number, column in enumerate(self.preview.get("columns", ()))
         ]
-        self.drugs = [self._drug(n, name) for n, name in enumerate(preview.get("drugs", ()))]
-        if preview.get("zones"):
-            own = [] if "timezone" in source.answers else [("", ", ".join(preview["zones"][:3]))]
+        self.drugs = [self._drug(*each) for each in enumerate(self.preview.get("drugs", ()))]
+        if zones := self.preview.get("zones"):
+            assumed = [] if self.earlier.timezone else [("", ", ".join(zones[:3]))]
             self.fields["timezone"] = forms.ChoiceField(
                 label=_("The time zone of the file’s times"),
-                choices=own + [(name, name) for name in sorted(TIME_ZONES)],
+                choices=assumed + [(name, name) for name in sorted(TIME_ZONES)],
                 required=False,
             )
 
     @property
     def only_confirms(self) -> bool:
-        return "counts" in self.source.preview and set(self.changed_data) <= CONFIRMATIONS
+        """Whether the file can be stored, with no answer that would change its preview."""
+        return "counts" in self.preview and set(self.changed_data) <= CONFIRMATIONS
 
     def answers(self) -> dict[str, Any]:
-        given, preview = dict(self.cleaned_data), self.source.preview
-        people = self._people(given)
-        columns = dict(self.source.answers.get("columns", {}))
-        for field, column in zip(self.columns, preview["columns"], strict=True):
+        """Returns the fields of `Answers` that have been given, now or earlier."""
+        given = dict(self.cleaned_data)
+        columns, meanings = dict(self.earlier.columns), dict(self.earlier.drugs)
+        for field, column in zip(self.columns, self.preview["columns"], strict=True):
             chosen = given.pop(field.name)
-            if field.name in self.changed_data or preview.get("question") == "columns":
+            if field.name in self.changed_data or self.preview.get("question") == "columns":
                 columns[column["heading"]] = chosen
-        names = zip(preview["drugs"], self.drugs, strict=True)
-        meant = self.source.answers.get("drugs", {}) | {
-            name: given.pop(field.name) for name, field in names
-        }
-        return {name: value for name, value in given.items() if value} | {
-            "columns": columns,
-            "drugs": meant,
-            **people,
-        }
+        for field, name in zip(self.drugs, self.preview["drugs"], strict=True):
+            meanings[name] = given.pop(field.name)
+        people = self._people(given)
+        others = {name: value for name, value in given.items() if value}
+        return others | people | {"columns": columns, "drugs": meanings}
 
     def clean(self) -> None:
         if not self.mismatches:
             return
         ours = self.source.clinic.patients.values_list("reference", flat=True)
-        in_file = [] if self.source.patient else self.source.preview["patients"]
-        earlier = self.source.answers.get("new_references", {}).values()
+        in_file = [] if self.source.patient else self.preview["patients"]
+        earlier = self.earlier.new_references.values()
         taken = set(map(cells.plain_reference, (*ours, *in_file, *earlier)))
         for row in self.mismatches:
             name = row["new"].name
@@ -173,7 +140,23 @@ class AnswersForm(forms.Form):
             raise forms.ValidationError(_(problem))
         return day
 
-    def _who(self, number: int, free_reference: str) -> dict[str, forms.BoundField]:
+    def _add_questions(self) -> None:
+        question = self.preview.get("question")
+        for name, field in _questions().items():
+            if name == question or name in self.source.answers:
+                self.fields[name] = field
+        if between := self.preview.get("between"):
+            self.initial["headache_free_between"] = str(self.earlier.headache_free_between)
+            self.fields["headache_free_between"] = _between_field(between)
+        if self.preview.get("bad_rows"):
+            self.fields["skip_bad_rows"] = forms.BooleanField(
+                label=_("Skip the rows that cannot be read"), required=False
+            )
+        if question == "people" and self.source.by_patient:
+            self.fields["is_mine"] = forms.BooleanField(label=_("This is my own record"))
+
+    def _mismatch(self, number: int, row: Mismatch) -> dict[str, Any]:
+        """Adds the fields that ask who is in the file, and returns the row with them."""
         self.fields[f"who_{number}"] = forms.ChoiceField(
             label=_("Who is in the file?"),
             choices=[
@@ -183,14 +166,16 @@ class AnswersForm(forms.Form):
             widget=forms.RadioSelect,
         )
         self.fields[f"reference_{number}"] = forms.CharField(
-            label=_("The new reference"), initial=free_reference, max_length=64, required=False
+            label=_("The new reference"),
+            initial=row["free_reference"],
+            max_length=64,
+            required=False,
         )
-        return {"who": self[f"who_{number}"], "new": self[f"reference_{number}"]}
+        return {**row, "who": self[f"who_{number}"], "new": self[f"reference_{number}"]}
 
     def _people(self, given: dict[str, Any]) -> dict[str, Any]:
         """Takes the answers about who is who out of `given`, and adds them to earlier ones."""
-        same = list(self.source.answers.get("same_people", ()))
-        new = dict(self.source.answers.get("new_references", {}))
+        same, new = list(self.earlier.same_people), dict(self.earlier.new_references)
         if given.pop("is_mine", False) and self.source.patient:
             same.append(self.source.patient.reference)
         for row in self.mismatches:
@@ -201,32 +186,9 @@ class AnswersForm(forms.Form):
                 new[row["reference"]] = reference
         return {"same_people": same, "new_references": new}
 
-    def _questions(self) -> dict[str, forms.Field]:
-        return {
-            "patient": forms.CharField(
-                label=_("The patient’s reference"),
-                help_text=_("A new one adds the patient."),
-                max_length=64,
-            ),
-            "last_day": forms.DateField(
-                label=_("The date of the last row"),
-                widget=forms.DateInput({"type": "date"}),
-                input_formats=["%Y-%m-%d"],
-            ),
-            "date_order": forms.ChoiceField(
-                label=_("In this file, 03/04/05 would mean"),
-                choices=[
-                    ("day-first", _("3 April 2005")),
-                    ("month-first", _("4 March 2005")),
-                    ("year-first", _("5 April 2003")),
-                ],
-                widget=forms.RadioSelect,
-            ),
-        }
-
     def _column(self, number: int, heading: str, example: str, read_as: str) -> forms.BoundField:
         options = [("", _("Not read")), *((name, COLUMN_NAMES[name]) for name in diaries.COLUMNS)]
-        return self._choice(f"column_{number}", heading, options, read_as, example)
+        return self._choice(f"column_{number}", heading, options, initial=read_as, hint=example)
 
     def _drug(self, number: int, name: str) -> forms.BoundField:
         classes = class_names()
@@ -239,16 +201,53 @@ class AnswersForm(forms.Form):
             ),
             (_("Another name for"), sorted((drug.name, drug.name) for drug in drugs.CATALOGUE)),
         ]
-        chosen = uploads.answers_of(self.source).drugs.get(name, "")
-        return self._choice(f"drug_{number}", name.capitalize(), options, chosen)
+        chosen = self.earlier.drugs.get(name, "")
+        return self._choice(f"drug_{number}", name.capitalize(), options, initial=chosen)
 
     def _choice(
-        self, name: str, label: str, options: Any, initial: str, hint: str = ""
+        self, name: str, label: str, options: Any, *, initial: str, hint: str = ""
     ) -> forms.BoundField:
         self.fields[name] = forms.ChoiceField(
             label=label, choices=options, initial=initial, help_text=hint, required=False
         )
         return self[name]
+
+
+def _questions() -> dict[str, forms.Field]:
+    return {
+        "patient": forms.CharField(
+            label=_("The patient’s reference"),
+            help_text=_("A new one adds the patient."),
+            max_length=64,
+        ),
+        "last_day": forms.DateField(
+            label=_("The date of the last row"),
+            widget=forms.DateInput({"type": "date"}),
+            input_formats=["%Y-%m-%d"],
+        ),
+        "date_order": forms.ChoiceField(
+            label=_("In this file, 03/04/05 would mean"),
+            choices=[
+                ("day-first", _("3 April 2005")),
+                ("month-first", _("4 March 2005")),
+                ("year-first", _("5 April 2003")),
+            ],
+            widget=forms.RadioSelect,
+        ),
+    }
+
+
+def _between_field(between: previews.DaysBetween) -> forms.Field:
+    first, last = date.fromisoformat(between["first"]), date.fromisoformat(between["last"])
+    label = _("From %(first)s to %(last)s, were the days between these attacks free of headache?")
+    yes = _("Yes, every attack was logged. Add %(days)s headache-free days.") % between
+    return forms.TypedChoiceField(
+        label=label % {"first": date_format(first, "j M Y"), "last": date_format(last, "j M Y")},
+        help_text=_("If not sure, the attacks are counted, but give no monthly rate or forecast."),
+        choices=[("False", _("Not sure")), ("True", yes)],
+        coerce=lambda answer: answer == "True",
+        widget=forms.RadioSelect,
+    )
 
 
 def _reference(text: str) -> str:
@@ -258,7 +257,7 @@ def _reference(text: str) -> str:
         raise forms.ValidationError(f"This {error}.") from error
 
 
-def act(source: Import, posted: Any, actor: Any, clinical: Any = None) -> AnswersForm | None:
+def act(source: Import, posted: Any, actor: Any) -> AnswersForm | None:
     """Does what the pressed button says. Returns the form if its page must be shown again."""
     if posted and "discard" in posted:
         uploads.discard(source)
@@ -272,6 +271,5 @@ def act(source: Import, posted: Any, actor: Any, clinical: Any = None) -> Answer
         form = AnswersForm(posted, source)
         if not form.is_valid():
             return form
-        store = "store" in posted and form.only_confirms
-        uploads.answer(source, form.answers(), store=store, clinical=clinical)
+        uploads.answer(source, form.answers(), store="store" in posted and form.only_confirms)
     return None

@@ -16,12 +16,15 @@ from diary.models import Clinic
 
 FIELDS = ("name", "birth_year", "sex")
 AGE_TOLERANCE = 10  # Years. A table's age may have been noted long before its rows.
+MOST_NAMED = 8
 MOST_ASKED = 50  # At once. The rest follow when these are answered.
 
 Details = Mapping[str, Any]
 
 
 class Mismatch(TypedDict):
+    """Two descriptions of whoever has a reference, and another reference that is not in use."""
+
     reference: str
     in_file: str
     here: str
@@ -68,14 +71,15 @@ def check(clinic: Clinic, contents: Contents) -> None:
         )
 
 
-def destinations(clinic: Clinic, contents: Contents, *, most: int) -> list[str]:
+def destinations(clinic: Clinic, contents: Contents) -> list[str]:
     """Says, for the first people whom the file names, which patient they become."""
-    named = [item for item in contents.diaries.items() if item[1].details.get("name")][:most]
-    rows = clinic.patients.filter(reference__in=[reference for reference, _diary in named])
+    people = ((reference, diary.details) for reference, diary in contents.diaries.items())
+    named = dict([person for person in people if person[1].get("name")][:MOST_NAMED])
+    rows = clinic.patients.filter(reference__in=named)
     ours = {row["reference"]: describe(row) for row in rows.values("reference", *FIELDS)}
     return [
-        f"{describe(diary.details)} → patient {reference} ({ours.get(reference, 'new')})"
-        for reference, diary in named
+        f"{describe(details)} → patient {reference} ({ours.get(reference, 'new')})"
+        for reference, details in named.items()
     ]
 
 
@@ -103,7 +107,7 @@ def _rename(contents: Contents, old: str, new: str, ours: Mapping[str, Details])
 
 
 def _differ(theirs: Details, ours: Details, years: int) -> bool:
-    """A blank agrees with anything, and a name with the same name that has a middle name too."""
+    """Says whether these are two people. A blank, or an added middle name, is no difference."""
     given = {name for name in FIELDS if theirs.get(name) and ours[name]}
     if "name" in given:
         shorter, longer = sorted((name_words(theirs["name"]), name_words(ours["name"])), key=len)

@@ -1,12 +1,12 @@
-"""Which of a file's entries are new to a record."""
+"""Works out which of a file's entries are new to a record."""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
+from functools import cache
 from typing import Any
 
-from diary import sql
 from diary.imports.contents import Diary
 from diary.models import ENTRY_MODELS, Attack, CheckIn, Dose, Entry, Patient
 from diary.rules import days, drugs, spans
@@ -16,10 +16,7 @@ class Recorded:
     """What a record already holds. An import may add to it, but never change what was logged."""
 
     def __init__(self, patient: Patient | None, kinds: set[str]) -> None:
-        def rows(model: type[Entry]) -> list[Any]:
-            return sql.named(model, "patient_id = %s", patient.pk) if patient else []
-
-        found = {kind: rows(ENTRY_MODELS[kind]) for kind in kinds | {"attack", "dose", "check_in"}}
+        found = {kind: _rows(patient, kind) for kind in kinds | {"attack", "dose", "check_in"}}
         # An answer that was tapped by mistake and taken back leaves its day free.
         self.cleared = {
             row.key: row.version
@@ -51,6 +48,7 @@ class Recorded:
         self.own_days |= self.own_attack_days
 
     def disagrees(self, entry: Entry) -> bool:
+        """Says whether the record and the entry differ on whether there was a headache."""
         if isinstance(entry, CheckIn):
             return {entry.headache, self.headache.get(entry.date)} == {True, False}
         return isinstance(entry, Attack) and any(
@@ -58,6 +56,7 @@ class Recorded:
         )
 
     def holds(self, entry: Entry) -> bool:
+        """Says whether the record has this entry, or another that covers it."""
         if (entry.kind, entry.key) in self.keys:
             return True
         match entry:
@@ -65,15 +64,15 @@ class Recorded:
                 before = bisect_right(self.spans, days.known_until(entry), key=lambda span: span[0])
                 return bool(before) and self.spans[before - 1][1] >= entry.start
             case Dose():
-                name = drugs.usual_name(entry.drug)
-                is_listed = not self.dose_times.isdisjoint(
-                    (entry.at, entry.at.replace(tzinfo=None))
+                return (
+                    not self.dose_times.isdisjoint((entry.at, entry.at.replace(tzinfo=None)))
+                    or entry.date in self.own_days
+                    or (entry.date, drugs.usual_name(entry.drug)) in self.doses
                 )
-                return is_listed or entry.date in self.own_days or (entry.date, name) in self.doses
         return isinstance(entry, CheckIn) and entry.date in self.own_attack_days
 
     def completed(self, entry: Entry) -> Entry | None:
-        """An earlier import's entry, with the answers that it lacked. `earlier` can undo that."""
+        """Returns an earlier import's entry with the answers that it lacked, if there are any."""
         stored = self.imported.get((entry.kind, entry.key))
         if stored is None or (isinstance(entry, Attack) and entry.start != stored.start):
             return None
@@ -85,30 +84,29 @@ class Recorded:
         }
         if "end" in gained:
             gained["end_unknown"] = False
-        if new.get("headache") is not None and (
-            "headache" in gained or old["attacks_only"] > new["attacks_only"]
-        ):
-            gained["attacks_only"] = new["attacks_only"]
+        if new.get("headache") is not None:
+            is_now_a_diary = old["attacks_only"] and not new["attacks_only"]
+            if "headache" in gained or is_now_a_diary:
+                gained["attacks_only"] = new["attacks_only"]
         if not gained or days.contradiction(old | gained):
             return None
-        result = type(entry).build(
-            old | gained, earlier={name: old[name] for name in (*gained, "import_id")}
-        )
-        result.derive()
+        result = _entry(type(entry), old | gained, id=None)
+        result.earlier = {name: old[name] for name in (*gained, "import_id")}  # For undoing.
         return result
 
 
-def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> list[Entry]:
-    """Adds to `counts` what is new, by kind, and what is not."""
+def new_entries(patient: Patient | None, diary: Diary) -> tuple[list[Entry], Counter[str]]:
+    """Returns the entries to store, with counts of them by kind, and of those left out."""
     recorded = Recorded(patient, {kind for kind, _ in diary.entries})
     new = []
+    counts: Counter[str] = Counter()
     for entry in _entries(diary):
         if entry.key in recorded.cleared:
             entry.version = recorded.cleared[entry.key] + 1  # Or a phone would keep its own copy.
         if not recorded.keys:
             new.append(entry)
         elif recorded.disagrees(entry):
-            counts.update(already_recorded=1, disagreeing=1)
+            counts.update(["already_recorded", "disagreeing"])
         elif not recorded.holds(entry):
             new.append(entry)
         elif completed := recorded.completed(entry):
@@ -116,19 +114,34 @@ def new_entries(patient: Patient | None, diary: Diary, counts: Counter[str]) -> 
         else:
             counts["already_recorded"] += 1
     counts.update(entry.kind for entry in new)
-    dates: set[date] = {entry.date for entry in new if isinstance(entry, CheckIn | Dose)}
-    counts["days"] += len(
-        dates.union(*(_dates(entry) for entry in new if isinstance(entry, Attack)))
-    )
-    return new
+    dates = {entry.date for entry in new if isinstance(entry, CheckIn | Dose)}
+    dates.update(day for entry in new if isinstance(entry, Attack) for day in _dates(entry))
+    counts["days"] = len(dates)
+    return new, counts
+
+
+def _rows(patient: Patient | None, kind: str) -> list[Any]:
+    model = ENTRY_MODELS[kind]
+    return list(model.objects.filter(patient=patient).values_list(named=True)) if patient else []
 
 
 def _entries(diary: Diary) -> Iterator[Entry]:
-    check_ins = ((("check_in", str(day)), {**row, "date": day}) for day, row in diary.days.items())
-    for (kind, key), data in (*diary.entries.items(), *check_ins):
-        entry = ENTRY_MODELS[kind].build(data, key=key)
-        entry.derive()
-        yield entry
+    for (kind, key), data in diary.entries.items():
+        yield _entry(ENTRY_MODELS[kind], data, key=key)
+    for day, answers in diary.days.items():
+        yield _entry(CheckIn, answers, key=str(day), date=day)
+
+
+def _entry(model: type[Entry], data: Mapping[str, Any], **more: Any) -> Entry:
+    """Makes an entry from positional arguments, which Django takes much faster than keywords."""
+    entry = model(*{**_defaults(model), **data, **more, "field_versions": {}}.values())
+    entry.derive()
+    return entry
+
+
+@cache
+def _defaults(model: type[Entry]) -> dict[str, Any]:
+    return {field.attname: field.get_default() for field in model._meta.fields}
 
 
 def _dates(attack: Any) -> list[date]:

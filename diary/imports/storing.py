@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import IO, Any, Protocol
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
@@ -11,8 +11,8 @@ from django.db import transaction
 from diary.accounts import audit, clinics, training_sets
 from diary.accounts.audit_actions import Action
 from diary.accounts.serializers import PatientSerializer
-from diary.imports import erased, identities
-from diary.imports.contents import Answers, Contents, Diary, Draft
+from diary.imports import erased, identities, staff_rows
+from diary.imports.contents import Answers, Contents, Diary
 from diary.imports.errors import FileError, TooLargeError
 from diary.imports.formats import diaries
 from diary.imports.new_entries import new_entries
@@ -32,17 +32,16 @@ class AbandonedError(Exception):
     """The import was dropped, or finished by another worker, while it was being stored."""
 
 
-class Clinical(Protocol):
-    """The part of a record that only staff write. The clinic's app supplies it."""
+class Plan(NamedTuple):
+    """What is new in one patient's part of a file."""
 
-    serializers: Mapping[str, Any]
-
-    def new_rows(self, patient: Patient | None, drafts: list[Draft]) -> list[Draft]: ...
-    def add(self, patient: Patient, drafts: list[Draft], import_id: int) -> None: ...
-    def settle(self, patient: Patient, actor: Any) -> None: ...
+    entries: list[Entry]
+    rows: list[staff_rows.StaffRow]
+    counts: Counter[str]
 
 
-def blank_contents(clinic: Clinic, answers: Answers, clinical: Clinical | None = None) -> Contents:
+def blank_contents(clinic: Clinic, answers: Answers, *, by_staff: bool = True) -> Contents:
+    """Returns contents for `read` to fill, which know each patient's time zone."""
     zones = dict(clinic.patients.values_list("reference", "timezone"))
 
     def zone_of(reference: str) -> ZoneInfo:
@@ -50,18 +49,20 @@ def blank_contents(clinic: Clinic, answers: Answers, clinical: Clinical | None =
             answers.timezone or zones.get(answers.patient or reference, clinic.timezone)
         )
 
-    return Contents(answers, zone_of, clinical.serializers if clinical else {})
+    return Contents(answers, zone_of, by_staff=by_staff)
 
 
 def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
-    """Whatever could stop the import is found here, before anything is stored."""
+    """Reads a file, and raises FileError for whatever would stop it from being stored."""
     diaries.read(file, contents)
     if contents.simulated and not clinic.is_simulated:
         raise FileError("The file holds simulated patients, who cannot join real ones.")
     identities.check(clinic, contents)
     started = dict(clinic.patients.values_list("reference", "treatment_started_on"))
     cells.refuse_lookalikes(contents.diaries, started)
-    for reference, diary in contents.diaries.items() if contents.answers.last_day else ():
+    if not contents.answers.last_day:
+        return contents
+    for reference, diary in contents.diaries.items():
         day_zero = diary.details.get("treatment_started_on")
         if day_zero and started.get(reference) not in (None, day_zero):
             raise FileError(
@@ -81,36 +82,33 @@ def refuse_bad_rows(contents: Contents) -> None:
         )
 
 
-def preview(
-    clinic: Clinic, contents: Contents, clinical: Clinical | None = None
-) -> tuple[Counter[str], list[tuple[str, Entry]]]:
-    """The counts that `store` would give, and the first entries, each with its patient."""
+def preview(clinic: Clinic, contents: Contents) -> tuple[Counter[str], list[tuple[str, Entry]]]:
+    """Returns the counts that `store` would give, and the first entries with their references."""
     counts: Counter[str] = Counter()
     sample: list[tuple[str, Entry]] = []
-    known = _known(clinic, contents)
+    known = _known_patients(clinic, contents)
     for reference, diary in contents.diaries.items():
-        entries, _ = _plan(known.get(reference), diary, clinical, counts)
+        plan = _plan(known.get(reference), diary)
+        counts.update(plan.counts)
         if room := SAMPLE_SIZE - len(sample):
-            first = sorted(entries, key=lambda entry: entry.date)[:room]
+            first = sorted(plan.entries, key=lambda entry: entry.date)[:room]
             sample += [(reference, entry) for entry in first]
     return counts, sample
 
 
-def store(
-    source: Import,
-    contents: Contents,
-    clinical: Clinical | None = None,
-    on_progress: Progress = lambda share: None,
-) -> Counter[str]:
-    """Commits one patient at a time, so that others can write meanwhile. Running it again resumes."""
+def store(source: Import, contents: Contents, *, on_progress: Progress) -> Counter[str]:
+    """Stores what is new, and returns the counts. Running it again resumes.
+
+    It commits one patient at a time, so that others can write meanwhile.
+    """
     refuse_bad_rows(contents)
     counts: Counter[str] = Counter(source.stored)
-    known = _known(source.clinic, contents)
+    known = _known_patients(source.clinic, contents)
     done = set(source.patients.values_list("patient__reference", flat=True))
     for number, (reference, diary) in enumerate(contents.diaries.items()):
         on_progress(number / len(contents.diaries))
         if reference not in done:
-            _store_one(source, reference, known.get(reference), diary, clinical, counts)
+            _store_one(source, reference, known.get(reference), diary, counts)
     if counts["patients"]:
         jobs.request_all(source.clinic)
     with transaction.atomic():
@@ -127,20 +125,17 @@ def store(
 
 @transaction.atomic
 def import_file(
-    clinic: Clinic,
-    name: str,
-    contents: Contents,
-    clinical: Clinical | None = None,
-    on_progress: Progress = lambda share: None,
+    clinic: Clinic, name: str, contents: Contents, *, on_progress: Progress = lambda share: None
 ) -> Import:
-    """In one transaction, since no worker could resume it."""
+    """Stores a command's file in one transaction, since no worker could resume it."""
     source = clinic.imports.create(name=storable(name[:200]), state=Import.State.STORING)
-    if not store(source, contents, clinical, on_progress)["patients"]:
+    if not store(source, contents, on_progress=on_progress)["patients"]:
         source.delete()
     return source
 
 
 def every(seconds: float, report: Callable[[float], object]) -> Progress:
+    """Returns a function that passes progress on to `report`, at most this often."""
     last = time.monotonic()
 
     def sometimes(share: float) -> None:
@@ -161,83 +156,77 @@ def _lock(source: Import) -> list[str]:
     return list(hashes)
 
 
-def _known(clinic: Clinic, contents: Contents) -> dict[str, Patient]:
+def _known_patients(clinic: Clinic, contents: Contents) -> dict[str, Patient]:
     patients = clinic.patients.all()
     if len(contents.diaries) <= writes.KEYS_A_QUERY:
         patients = patients.filter(reference__in=contents.diaries)
     return {patient.reference: patient for patient in patients}
 
 
-def _plan(
-    patient: Patient | None, diary: Diary, clinical: Clinical | None, counts: Counter[str]
-) -> tuple[list[Entry], list[Draft]]:
-    entries = new_entries(patient, diary, counts)
-    drafts = clinical.new_rows(patient, diary.clinical) if clinical and diary.clinical else []
-    counts["clinical"] += len(drafts)
-    counts["already_recorded"] += len(diary.clinical) - len(drafts)
-    counts["new_patients"] += patient is None
-    counts["patients"] += bool(entries or drafts or patient is None)
-    return entries, drafts
+def _plan(patient: Patient | None, diary: Diary) -> Plan:
+    entries, counts = new_entries(patient, diary)
+    rows = []
+    if diary.staff_rows:
+        for _, new in staff_rows.finding_new.send(None, patient=patient, rows=diary.staff_rows):
+            rows += new or []
+    counts["clinical"] = len(rows)
+    counts["already_recorded"] += len(diary.staff_rows) - len(rows)
+    counts["new_patients"] = 0 if patient else 1
+    counts["patients"] = 1 if entries or rows or not patient else 0
+    return Plan(entries, rows, counts)
 
 
 def _store_one(
-    source: Import,
-    reference: str,
-    patient: Patient | None,
-    diary: Diary,
-    clinical: Clinical | None,
-    counts: Counter[str],
+    source: Import, reference: str, patient: Patient | None, diary: Diary, counts: Counter[str]
 ) -> None:
-    before, revision = counts.copy(), patient and patient.revision
-    entries, drafts = _plan(patient, diary, clinical, counts)  # The slow part needs no lock.
-    filled = {} if patient is None or source.by_patient else _blanks(patient, diary.details)
+    """Stores one patient's part of a file, and adds it to `counts`."""
+    plan = _plan(patient, diary)  # The slow part needs no lock.
+    filled = _blanks(patient, diary.details) if patient and not source.by_patient else {}
     with transaction.atomic():
         if diary.details.get("allows_training") is False:
             training_sets.lock(source.clinic)
         if erased.includes(_lock(source), reference, is_patient=patient is not None):
-            counts.clear()
-            counts.update(before)
             return
         if patient:
+            planned_at = patient.revision
             writes.lock(patient)
-        if patient and patient.revision != revision:
-            counts.clear()
-            counts.update(before)
-            entries, drafts = _plan(patient, diary, clinical, counts)
-        if patient and not (entries or drafts):
-            if not filled:
-                return
-            counts["patients"] += 1
-        created = patient is None
-        patient = patient or clinics.add_patient(
-            source.clinic, reference, source.actor, **diary.details
-        )
+            if patient.revision != planned_at:
+                plan = _plan(patient, diary)
         if filled:
+            plan.counts["patients"] = 1
+        counts.update(plan.counts)
+        if not plan.counts["patients"]:
+            return
+        created = patient is None
+        if patient is None:
+            patient = clinics.add_patient(source.clinic, reference, source.actor, **diary.details)
+        elif filled:
             clinics.change_patient(patient, source.actor, **filled)
-        try:
-            writes.add_imported(patient, entries, source.pk, source.actor)
-        except OverLimitError as error:
-            raise TooLargeError(f"{reference}: {error.messages[0]}") from error
-        if clinical and drafts:
-            clinical.add(patient, drafts, source.pk)
-            clinical.settle(patient, source.actor)
-        as_text = {name: str(getattr(patient, name)) for name in (DETAILS if created else filled)}
-        completed = [[entry.kind, entry.key, entry.earlier] for entry in entries if entry.earlier]
+        _add(source, patient, plan)
         source.patients.create(
-            patient=patient, created=created, filled=as_text, completed=completed
+            patient=patient,
+            created=created,
+            filled={name: str(getattr(patient, name)) for name in (DETAILS if created else filled)},
+            completed=[
+                [each.kind, each.key, each.earlier] for each in plan.entries if each.earlier
+            ],
         )
         Import.objects.filter(pk=source.pk).update(stored=counts)
-        audit.log(
-            Action.IMPORT,
-            patient,
-            source.actor,
-            number=source.pk,
-            entries=len(entries) + len(drafts),
-        )
+
+
+def _add(source: Import, patient: Patient, plan: Plan) -> None:
+    try:
+        writes.add_imported(patient, plan.entries, source.pk, source.actor)
+    except OverLimitError as error:
+        raise TooLargeError(f"{patient.reference}: {error.messages[0]}") from error
+    if plan.rows:
+        staff_rows.adding.send(None, source=source, patient=patient, rows=plan.rows)
+    added = len(plan.entries) + len(plan.rows)
+    audit.log(Action.IMPORT, patient, source.actor, number=source.pk, entries=added)
 
 
 def _blanks(patient: Patient, details: dict[str, Any]) -> dict[str, Any]:
-    """A file may carry a refusal of training, but only the patient can consent."""
+    """Returns the details that the record lacks. Only the patient can consent to training."""
     return {
         name: value
         for name, value in details.items()

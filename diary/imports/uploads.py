@@ -1,12 +1,10 @@
-"""A file from a page: held, previewed, then stored. Large ones are the worker's job."""
+"""Holds an uploaded file while it is previewed, then stores it. The worker does large ones."""
 
 import logging
 import tempfile
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from datetime import date, timedelta
 from typing import IO, Any
 
@@ -18,13 +16,12 @@ from django.utils.translation import gettext as _
 
 from diary.accounts import audit, training_sets
 from diary.accounts.audit_actions import Action
-from diary.imports import erased, identities, quota, storing, undoing
-from diary.imports.contents import Answers, Contents
+from diary.imports import erased, previews, quota, storing, undoing
+from diary.imports.contents import Answers
 from diary.imports.errors import FileError, Question, TooLargeError
 from diary.imports.reading import archives
 from diary.imports.reading.text import storable
-from diary.imports.storing import Clinical
-from diary.models import Clinic, Entry, Import, Patient, UploadPart, User
+from diary.models import Clinic, Import, Patient, UploadPart, User
 from diary.record import writes
 from diary.work import leases
 
@@ -35,7 +32,6 @@ PART_BYTES = 4 * 2**20
 HELD_FOR = timedelta(days=1)
 REFUSAL_SHOWN_FOR = timedelta(days=30)
 MAX_WAITING = 3  # For each user. A newer upload replaces the oldest.
-LISTED = 100
 
 State = Import.State
 WAITING = (State.READING, State.PREVIEW)  # Nothing of the file is stored yet.
@@ -43,15 +39,10 @@ AT_WORK = (State.READING, State.STORING)
 logger = logging.getLogger(__name__)
 
 
-def receive(
-    clinic: Clinic,
-    patient: Patient | None,
-    actor: User,
-    file: UploadedFile,
-    clinical: Clinical | None = None,
-) -> Import:
-    """Raises ValidationError if the file is over a patient's quota."""
-    by_patient, size = bool(patient and patient.user_id == actor.pk), file.size or 0
+def receive(clinic: Clinic, patient: Patient | None, actor: User, file: UploadedFile) -> Import:
+    """Keeps a file, and starts to read it. Raises ValidationError if over a patient's quota."""
+    by_patient = patient is not None and patient.user_id == actor.pk
+    size = file.size or 0
     with transaction.atomic():
         if patient and by_patient:
             writes.lock(patient)
@@ -70,22 +61,23 @@ def receive(
     )
     while part := file.read(PART_BYTES):
         source.parts.create(data=zlib.compress(part, 1))
-    _start(source, State.READING, {}, clinical)
+    _start(source, State.READING, {})
     return source
 
 
-def answer(
-    source: Import, answers: dict[str, Any], *, store: bool, clinical: Clinical | None = None
-) -> None:
+def answer(source: Import, answers: dict[str, Any], *, store: bool) -> None:
+    """Reads a previewed file again with these fields of `Answers`, and stores it if asked."""
     if source.state != State.PREVIEW:
         return
     named = answers_of(source).patient
     if reference := answers.get("new_references", {}).get(named):  # It is not that patient's file.
-        answers, source.patient = answers | {"patient": reference, "new_references": {}}, None
-    _start(source, State.STORING if store else State.READING, answers, clinical)
+        answers = answers | {"patient": reference, "new_references": {}}
+        source.patient = None
+    _start(source, State.STORING if store else State.READING, answers)
 
 
 def discard(source: Import) -> None:
+    """Deletes an import and its file, unless some of it has been stored."""
     Import.objects.filter(pk=source.pk, state__in=[*WAITING, State.REFUSED]).delete()
 
 
@@ -118,12 +110,12 @@ def run_due(do: Callable[[Import], object]) -> None:
             _attempt(source, do)
 
 
-def work(source: Import, clinical: Clinical | None) -> None:
+def work(source: Import) -> None:
     """Reads or stores the file, as its state says. A lack of memory or of the database is raised."""
     if source.state not in AT_WORK:
         return
     try:
-        _read_or_store(source, None if source.by_patient else clinical)
+        _read_or_store(source)
     except storing.AbandonedError:
         return
     except (InterfaceError, OperationalError, MemoryError):
@@ -136,12 +128,14 @@ def work(source: Import, clinical: Clinical | None) -> None:
 
 def answers_of(source: Import) -> Answers:
     answers = Answers(**source.answers)
-    answers.last_day = answers.last_day and date.fromisoformat(str(answers.last_day))
-    answers.patient = source.patient.reference if source.patient else answers.patient
+    if isinstance(answers.last_day, str):  # It has been through JSON.
+        answers.last_day = date.fromisoformat(answers.last_day)
+    if source.patient:
+        answers.patient = source.patient.reference
     return answers
 
 
-def _start(source: Import, state: str, answers: dict[str, Any], clinical: Clinical | None) -> None:
+def _start(source: Import, state: str, answers: dict[str, Any]) -> None:
     was, source.state, source.answers = source.state, state, answers
     free_at = timezone.now() + (timedelta() if source.is_large else leases.LEASE)
     # Of two presses of the button, only the first finds it as it was.
@@ -155,7 +149,7 @@ def _start(source: Import, state: str, answers: dict[str, Any], clinical: Clinic
         leased_until=free_at,
     )
     if started and not source.is_large:
-        work(source, clinical)
+        work(source)
 
 
 def _attempt(source: Import, do: Callable[[Import], object]) -> None:
@@ -188,10 +182,12 @@ def _is_unchanged(source: Import) -> bool:
     return Import.objects.filter(pk=source.pk, state=source.state).exists()
 
 
-def _read_or_store(source: Import, clinical: Clinical | None) -> None:
+def _read_or_store(source: Import) -> None:
     is_storing = source.state == State.STORING
-    contents = storing.blank_contents(source.clinic, answers_of(source), clinical)
-    contents.on_progress = _reporter(source, 0, 30 if is_storing else 90)
+    contents = storing.blank_contents(
+        source.clinic, answers_of(source), by_staff=not source.by_patient
+    )
+    contents.on_progress = _reporter(source, start=0, end=30 if is_storing else 90)
     if not source.is_large:
         contents.most_days = AT_ONCE_DAYS
     try:
@@ -199,13 +195,11 @@ def _read_or_store(source: Import, clinical: Clinical | None) -> None:
             storing.read(source.clinic, file, contents)
         erased.leave_out(source, contents)
         if is_storing:
-            storing.store(source, contents, clinical, _reporter(source, 30, 100))
+            storing.store(source, contents, on_progress=_reporter(source, start=30, end=100))
             return
-        found = _findings(source, contents, clinical)
+        preview = previews.of_contents(source, contents)
     except Question as question:
-        found = {"question": question.answer, "problem": question.text}
-        if isinstance(question, identities.MismatchError) and not source.by_patient:
-            found |= {"mismatches": question.mismatches, "patients": list(contents.diaries)}
+        preview = previews.of_question(source, contents, question)
     except FileError as error:
         if not source.is_large and contents.days_counted > AT_ONCE_DAYS:
             Import.objects.filter(pk=source.pk).update(is_large=True, leased_until=timezone.now())
@@ -215,12 +209,14 @@ def _read_or_store(source: Import, clinical: Clinical | None) -> None:
         if is_final or not is_answerable:
             refuse(source, problem=str(error), actor=source.actor)
             return
-        found = (source.preview if is_storing else {}) | {"problem": storable(str(error))}
-    _show(source, _description(contents) | found)
+        preview = source.preview if is_storing else previews.Preview()
+        preview["problem"] = storable(str(error))
+    _show(source, previews.of_layout(contents) | preview)
 
 
 @transaction.atomic
-def _show(source: Import, preview: dict[str, Any]) -> None:
+def _show(source: Import, preview: previews.Preview) -> None:
+    """Puts the import back to its preview, and takes out whatever it had begun to store."""
     stored = _lock(source, [source.state])
     if stored and stored.erased != source.erased:  # It may show them, so the file is read again.
         Import.objects.filter(pk=source.pk).update(attempts=0, leased_until=timezone.now())
@@ -235,52 +231,8 @@ def _lock(source: Import, states: Iterable[str]) -> Import | None:
     return Import.objects.select_for_update().filter(pk=source.pk, state__in=states).first()
 
 
-def _findings(source: Import, contents: Contents, clinical: Clinical | None) -> dict[str, Any]:
-    counts, sample = storing.preview(source.clinic, contents, clinical)
-    found = {
-        "counts": counts,
-        "sample": [_example(reference, entry) for reference, entry in sample],
-        "between": _between(contents.between),
-        "notes": contents.notes,
-        "bad_rows": contents.bad_rows[:LISTED],
-        "bad_row_count": len(contents.bad_rows),
-        "patients": list(contents.diaries),
-    }
-    if not source.by_patient:
-        found["people"] = identities.destinations(source.clinic, contents, most=storing.SAMPLE_SIZE)
-    return found
-
-
-def _between(days: Counter[date]) -> dict[str, Any]:
-    return {"first": min(days), "last": max(days), "days": days.total()} if days else {}
-
-
-def _description(contents: Contents) -> dict[str, Any]:
-    return {
-        "layout": contents.layout,
-        "columns": [asdict(column) for column in contents.columns],
-        "drugs": [name for name, _ in contents.unknown_drugs.most_common(40)],
-        "zones": sorted(contents.assumed_zones),
-    }
-
-
-def _example(reference: str, entry: Entry) -> dict[str, Any]:
-    names = (
-        "kind",
-        "date",
-        "start",
-        "end",
-        "headache",
-        "intensity",
-        "bleeding",
-        "drug",
-        "amount",
-        "acute_medication",
-    )
-    return {"patient": reference} | {name: getattr(entry, name, None) for name in names}
-
-
-def _reporter(source: Import, start: int, end: int) -> storing.Progress:
+def _reporter(source: Import, *, start: int, end: int) -> storing.Progress:
+    """Returns a function that moves the import's progress bar from `start` to `end` per cent."""
     row = Import.objects.filter(pk=source.pk)
     return storing.every(1, lambda share: row.update(progress=int(start + share * (end - start))))
 

@@ -13,7 +13,7 @@ from diary.models import Import
 def data(request: HttpRequest) -> HttpResponse:
     user: Any = request.user
     patient = access.own_patient(user)
-    form = forms.UploadForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    form = forms.UploadForm.of(request)
     if source := form.receive(patient.clinic, patient, user):
         return redirect("diary:import", source.pk)
     # So that the browser can refuse a file before sending it.

@@ -66,7 +66,7 @@ def take_back(
 
 
 def _entry(change: writes.Change) -> Entry:
-    entry = change.model.build(change.data, key=change.key, version=change.version)
+    entry = change.model(**change.data, key=change.key, version=change.version)
     entry.derive()
     return entry
 

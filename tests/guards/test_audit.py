@@ -28,7 +28,7 @@ UNAUDITED = {
     ),
     *("alerts", "review", "writes.mark_seen"),
     # Their `update` is a dictionary's.
-    *("diaries.read", "storing.read", "new_entries.new_entries"),
+    *("diaries.read", "storing.read"),
     # They keep a sign-in going, or send mail about one.
     *("sessions", "account_adapter.send_password_reset_mail"),
     # They keep track of background work.
@@ -44,7 +44,6 @@ UNAUDITED = {
         "erased",
         "devices.end_all",
         "writes.purge_imported",
-        "staff_imports.add",
         "training_sets",
     ),
 }

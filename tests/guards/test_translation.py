@@ -25,7 +25,7 @@ def test_every_phrase_in_the_app_is_marked():
 
 def test_every_phrase_in_the_patients_pages_is_marked():
     for path in (ROOT / "diary/templates").rglob("*.html"):
-        markup = r"{% blocktranslate.*?endblocktranslate %}|{%.*?%}|{{.*?}}|<.*?>"
+        markup = r"{% blocktranslate.*?endblocktranslate %}|{%.*?%}|{{.*?}}|{#.*?#}|<.*?>"
         words = re.findall(r"\w+", re.sub(markup, "", path.read_text(), flags=re.DOTALL))
         assert set(words) <= NOT_FOR_READING, path
 

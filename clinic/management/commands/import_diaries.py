@@ -9,7 +9,6 @@ from django.core.management import CommandError
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from clinic.imports.staff_imports import STAFF_ROWS
 from clinic.management.base import ClinicCommand, iso_date
 from clinic.management.importing import within_limits
 from diary.accounts.serializers import TIME_ZONES
@@ -104,24 +103,24 @@ class Command(ClinicCommand):
     @within_limits()
     def handle(self, file: Path, dry_run: bool, **options: Any) -> None:
         clinic, source = self.clinic(options["clinic"]), None
-        contents = storing.blank_contents(clinic, _answers(options), STAFF_ROWS)
+        contents = storing.blank_contents(clinic, _answers(options))
         contents.on_progress = self._progress("Reading")
         try:
             with opened(file) as stream:
                 _read(clinic, stream, contents)
                 storing.refuse_bad_rows(contents)
         except FileError as error:
-            hint = "\nTo store the other rows, pass --skip-bad-rows."
-            can_skip = contents.bad_rows and str(FileError(*contents.bad_rows)) in str(error)
-            raise CommandError(
-                f"Nothing was stored.\n{error}{hint * bool(can_skip and contents.diaries)}"
-            ) from error
-        people = identities.destinations(clinic, contents, most=storing.SAMPLE_SIZE)
+            problem = f"Nothing was stored.\n{error}"
+            is_about_rows = contents.bad_rows and str(FileError(*contents.bad_rows)) in problem
+            if is_about_rows and contents.diaries:
+                problem += "\nTo store the other rows, pass --skip-bad-rows."
+            raise CommandError(problem) from error
+        people = identities.destinations(clinic, contents)
         if dry_run:
-            counts, _ = storing.preview(clinic, contents, STAFF_ROWS)
+            counts, _ = storing.preview(clinic, contents)
         else:
             source = storing.import_file(
-                clinic, file.name, contents, STAFF_ROWS, self._progress("Storing")
+                clinic, file.name, contents, on_progress=self._progress("Storing")
             )
             counts = Counter(source.stored)
         report = _report("Would store" if dry_run else "Stored", counts, contents)
@@ -156,7 +155,12 @@ def _answers(options: dict[str, Any]) -> Answers:
     if options["timezone"] and options["timezone"] not in TIME_ZONES:
         raise CommandError(f"“{options['timezone']}” is not a time zone such as Europe/Madrid.")
     return Answers(
-        **{name: value for name, value in options.items() if value and hasattr(Answers, name)},
+        patient=options["patient"] or "",
+        last_day=options["last_day"],
+        date_order=options["date_order"] or "",
+        timezone=options["timezone"] or "",
+        headache_free_between=options["headache_free_between"],
+        skip_bad_rows=options["skip_bad_rows"],
         columns=dict(options["column"] or ()),
         drugs=dict(options["drug"] or ()),
         same_people=options["same_person"] or [],

@@ -88,10 +88,9 @@ def start_shift(session: SessionBase) -> None:
 
 
 def note_activity(request: HttpRequest) -> None:
+    """Moves a member of staff's idle time-out on, unless a page sent the request by itself."""
     session = request.session
-    # What an open page asks for by itself does not show that anyone is there.
-    unattended = "HTTP_X_UNATTENDED" in request.META or request.path.endswith("/stamp")
-    if SHIFT_ENDS in session and not unattended:
+    if SHIFT_ENDS in session and "X-Unattended" not in request.headers:
         deadline = _deadline(session)
         # Shortened too, since the sign-in form sets an expiry of its own.
         if abs(deadline - session.get_expiry_date()).total_seconds() > SPARE_WRITES_FOR:

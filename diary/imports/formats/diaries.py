@@ -37,7 +37,7 @@ def read(file: IO[bytes], contents: Contents) -> Contents:
     contents.diaries = {
         reference: diary
         for reference, diary in contents.diaries.items()
-        if diary.days or diary.entries or diary.clinical or contents.layout == record_file.LAYOUT
+        if diary.days or diary.entries or diary.staff_rows or contents.layout == record_file.LAYOUT
     }
     if not contents.diaries:
         raise FileError(*contents.bad_rows or ["The file has no rows with an answer."])

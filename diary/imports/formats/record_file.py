@@ -9,7 +9,8 @@ from rest_framework import serializers
 
 from diary import spreadsheets
 from diary.accounts.serializers import PatientSerializer
-from diary.imports.contents import Contents, Draft, days_covered
+from diary.imports import staff_rows
+from diary.imports.contents import Contents, days_covered
 from diary.imports.errors import FileError
 from diary.imports.reading import cells, dates, json_stream, sheets
 from diary.imports.reading.row import Row, reporting
@@ -91,9 +92,13 @@ def read_table(table: Table, contents: Contents) -> None:
 
 
 class _Reader:
+    """Validates rows, with one serializer for each kind, and adds them to the contents."""
+
     def __init__(self, contents: Contents) -> None:
         contents.layout, self.contents = LAYOUT, contents
-        classes = {"patient": PatientSerializer, **SERIALIZERS, **contents.clinical_kinds}
+        classes: dict[str, Any] = {"patient": PatientSerializer, **SERIALIZERS}
+        if contents.by_staff:
+            classes |= staff_rows.SERIALIZERS
         # With nothing `changed`, the contradictions that two devices can leave are let through.
         self.kinds = {
             kind: cls(context={"imported": True, "changed": set()}) for kind, cls in classes.items()
@@ -105,10 +110,10 @@ class _Reader:
             raise ValueError("it holds a NUL character, which cannot be stored")
         kind, reference = str(row.pop("kind", "")), row.pop("patient", "")
         self.contents.simulated |= bool(row.pop("simulated", False))
-        may_be_clinical = kind and len(self.skipped) < MAX_SKIPPED_KINDS
-        if kind not in self.kinds and (self.contents.clinical_kinds or not may_be_clinical):
-            raise ValueError(f"“{kind[:40]}” is not a kind of row")
         if kind not in self.kinds:
+            # A patient's own export holds rows that only staff may import.
+            if self.contents.by_staff or not kind or len(self.skipped) >= MAX_SKIPPED_KINDS:
+                raise ValueError(f"“{kind[:40]}” is not a kind of row")
             self.skipped[kind[:40]] += 1
             return
         if kind in SERIALIZERS and "id" not in row:
@@ -122,7 +127,7 @@ class _Reader:
         if kind == "patient":
             diary.details = data
         elif kind not in SERIALIZERS:
-            diary.clinical.append(Draft(kind, key, data))
+            diary.staff_rows.append(staff_rows.StaffRow(kind, data))
         elif not data.pop("deleted", False):
             if kind == "check_in":
                 first = diary.days.setdefault(data["date"], data)

@@ -54,7 +54,7 @@ def test_an_open_page_does_not_keep_idle_staff_signed_in(nurse, patient, clock):
     desk, chart = sign_in(nurse), f"/clinic/north/patients/{patient.pk}/"
     unattended = {"X-Unattended": "1"}
     clock.shift(timedelta(minutes=14))
-    assert desk.get(chart + "stamp").status_code == 200
+    assert desk.get(chart + "stamp", headers=unattended).status_code == 200
     assert desk.get(chart, headers=unattended).status_code == 200
     assert 50 < desk.get("/accounts/time-left", headers=unattended).json()["seconds"] <= 60
     clock.shift(timedelta(minutes=2))

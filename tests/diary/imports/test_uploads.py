@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.db import DataError, OperationalError
 
-from diary.imports import quota, uploads
+from diary.imports import previews, quota, uploads
 from diary.models import CheckIn, Import, UploadPart
 from diary.record import writes
 from diary.work import leases
@@ -95,7 +95,7 @@ def test_an_import_that_keeps_failing_is_given_up_and_taken_out(
 
 
 def test_a_preview_that_the_database_refuses_ends_the_import(staff, monkeypatch):
-    monkeypatch.setattr(uploads, "_description", lambda contents: {"layout": float("nan")})
+    monkeypatch.setattr(previews, "of_layout", lambda contents: {"layout": float("nan")})
     assert "The import failed" in upload(staff, "/clinic/north/data", TWO)[1]
 
 
