@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 
 import pytest
 import requests
@@ -11,15 +12,17 @@ from playwright.sync_api import expect, sync_playwright
 from tests.browser.people import Phone, join
 from tests.servers import MANAGE, environment, running
 
+# The headless shell opens a page in a fifth of the time.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+QUICK_HASH = Path(__file__).parent / "quick_hash"
+
 numbers = count(1)
 expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    program = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         pytest.skip("Needs Chromium on PATH, which .ci/run installs.")
     with sync_playwright() as playwright:
@@ -30,7 +33,7 @@ def browser():
 def url(browser, tmp_path_factory):
     """A real demo: the web server, the worker and its schedule."""
     folder = tmp_path_factory.mktemp("demo")
-    with running([*MANAGE, "demo"], environment(folder)) as address:
+    with running([*MANAGE, "demo"], environment(folder, PYTHONPATH=str(QUICK_HASH))) as address:
         hold_other_trainings(folder)
         yield address
 

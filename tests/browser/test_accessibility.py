@@ -47,7 +47,9 @@ def diary_screens(page):
         yield
 
 
-@pytest.mark.parametrize("theme", ["light", "dark", "dim"])
+@pytest.mark.parametrize(
+    "theme", ["light", *(pytest.param(theme, marks=pytest.mark.slow) for theme in ("dark", "dim"))]
+)
 def test_the_diary_passes_axe_with_large_targets_at_320_px(enter, theme):
     page = enter(
         "patient",
@@ -65,6 +67,7 @@ def test_the_diary_passes_axe_with_large_targets_at_320_px(enter, theme):
         assert page.evaluate(OVERFLOW) == 0
 
 
+@pytest.mark.slow
 def test_the_diary_fits_320_px_with_200_percent_text(enter):
     page = enter("patient", width=320)
     page.evaluate("document.documentElement.style.fontSize = '200%'")

@@ -40,6 +40,7 @@ def test_a_mornings_worklist_by_keyboard(desk):
     expect(row(desk, "02")).to_contain_text("Snoozed until")
 
 
+@pytest.mark.slow
 def test_a_first_visit(desk):
     tap(desk, "Simulated patient 13", "Diagnosis")
     expect(desk.get_by_role("heading", name="1.3 Chronic migraine")).to_be_visible()
@@ -80,6 +81,7 @@ def test_a_twelve_week_review(desk):
     expect(row(desk, "09").get_by_text("Injection due")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_half_typed_note_is_not_lost_without_a_warning_even_while_the_page_loads(desk):
     desk.route("**/clinic/*.js", lambda route: None)  # The modules never arrive.
     tap(desk, "Simulated patient 07")
@@ -91,6 +93,7 @@ def test_a_half_typed_note_is_not_lost_without_a_warning_even_while_the_page_loa
     expect(desk.get_by_label("New note")).to_have_value("Plan")
 
 
+@pytest.mark.slow
 def test_a_second_download_is_not_taken_for_a_double_click(desk):
     tap(desk, "Data")
     for kind in ("risks", "summaries"):

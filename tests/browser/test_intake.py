@@ -50,7 +50,9 @@ def test_a_typical_intake_is_short_resumes_offline_and_reaches_the_clinician(pho
     assert "1.1 Migraine without aura <span" in phone.desk.get(phone.chart + "diagnosis").text
 
 
-@pytest.mark.parametrize("pattern", ["It never stops", "Not sure"])
+@pytest.mark.parametrize(
+    "pattern", ["It never stops", pytest.param("Not sure", marks=pytest.mark.slow)]
+)
 def test_a_thunderclap_answer_gives_advice_at_once_and_tells_the_clinic(phone, pattern):
     phone.offline()
     phone.tap("Before your first visit", "Next", "Next")
@@ -77,6 +79,7 @@ def test_advice_for_an_unsure_thunderclap_waits_for_the_answer_and_outlasts_send
     assert [flag["sign"] for flag in phone.at_clinic("red-flags")] == ["sudden_onset"]
 
 
+@pytest.mark.slow
 def test_kinds_that_are_frequent_together_are_each_asked_for_migraine_days(phone):
     page = phone.page
     phone.tap("Before your first visit", "Next", "Next", "4 to 9")

@@ -1,5 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -46,6 +47,7 @@ def test_a_drug_found_once_is_then_two_taps(phone):
     assert classes == ["combination", "combination", "triptan"]
 
 
+@pytest.mark.slow
 def test_the_next_day_asks_whether_it_helped_and_is_still_going(phone):
     phone.tap("Headache started", "I took medicine", "Ibuprofen")
     phone.synced()
@@ -59,6 +61,7 @@ def test_the_next_day_asks_whether_it_helped_and_is_still_going(phone):
     phone.sees("Headache since")
 
 
+@pytest.mark.slow
 def test_back_fill_is_a_tap_a_day_and_marked_late(phone):
     phone.tap("Calendar", "Earlier month")
     phone.choose("Missed some days", "No headache")
@@ -89,6 +92,7 @@ def test_questionnaires_resume_and_need_every_answer(phone):
     assert sorted(row["score"] for row in phone.at_clinic("questionnaires")) == [15, 63]
 
 
+@pytest.mark.slow
 def test_a_preventive_with_dose_dates_and_reason(phone):
     phone.tap("Settings", "Add a preventive")
     phone.page.get_by_label("Search").fill("topa")
@@ -107,6 +111,7 @@ def test_a_preventive_with_dose_dates_and_reason(phone):
     )
 
 
+@pytest.mark.slow
 def test_moving_an_attack_saves_its_start_and_end_together(phone):
     phone.page.goto("/diary/#/attack/new/2026-03-20")
     for label, time in (("Ended", "20T10:00"), ("Started", "20T07:00")):
@@ -120,6 +125,7 @@ def test_moving_an_attack_saves_its_start_and_end_together(phone):
     assert [(day["date"], day["hours"]) for day in phone.at_clinic("days")] == [("2026-03-21", 3)]
 
 
+@pytest.mark.slow
 def test_a_later_clear_day_closes_the_question_of_still_going(phone):
     phone.tap("Headache started")
     phone.stored()

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.people import tap
@@ -31,6 +32,7 @@ def test_a_day_logged_on_a_phone_refreshes_the_risk_on_the_dashboard(enter):
     expect(enter("patient").get_by_role("button", name="Headache started")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_api_reference_opens_with_nothing_from_elsewhere(new_page, url):
     page, asked = new_page(1366, 768), []
     page.on("request", lambda request: asked.append(request.url))

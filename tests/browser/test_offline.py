@@ -53,6 +53,7 @@ def test_two_devices_offline_lose_nothing(phone, new_page):
     )
 
 
+@pytest.mark.slow
 def test_two_tabs_share_one_outbox(phone):
     other = replace(phone, page=phone.page.context.new_page())
     other.page.goto("/diary/")
@@ -78,6 +79,7 @@ def test_an_outbox_outlives_its_sign_in_and_never_goes_to_someone_else(phone, ne
     assert len(phone.at_clinic("attacks")) == 1
 
 
+@pytest.mark.slow
 def test_an_update_replaces_the_app_and_keeps_the_outbox(phone):
     phone.page.route("**/sync", lambda route: route.abort())
     phone.tap("Headache started")
@@ -112,7 +114,9 @@ def test_signing_out_warns_then_clears_the_device_even_offline(phone):
     assert phone.page.request.get("/api/v1/me").status == 401
 
 
-@pytest.mark.parametrize("hours", [-50, 3, 24 * 400])
+@pytest.mark.parametrize(
+    "hours", [-50, *(pytest.param(hours, marks=pytest.mark.slow) for hours in (3, 24 * 400))]
+)
 def test_a_wrong_clock_is_corrected(phone, hours):
     phone.offline()
     phone.page.clock.set_system_time(datetime.now(UTC) + timedelta(hours=hours))
@@ -125,6 +129,7 @@ def test_a_wrong_clock_is_corrected(phone, hours):
     assert check_in["date"] == attack["date"]
 
 
+@pytest.mark.slow
 def test_a_clock_that_goes_wrong_afterwards_moves_nothing(phone):
     phone.offline()
     phone.tap("Headache started")
@@ -135,6 +140,7 @@ def test_a_clock_that_goes_wrong_afterwards_moves_nothing(phone):
     assert abs(start - datetime.now(UTC)) < timedelta(minutes=2)
 
 
+@pytest.mark.slow
 def test_times_keep_their_offset_through_a_clock_change_and_travel(new_phone, new_page):
     phone = new_phone(timezone_id="Pacific/Auckland")
     phone.page.goto("/diary/#/attack/new/2026-04-04")
@@ -155,6 +161,7 @@ def test_times_keep_their_offset_through_a_clock_change_and_travel(new_phone, ne
     assert [day["date"] for day in phone.at_clinic("days")] == ["2026-04-04", "2026-04-05"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", [2, -400])
 def test_times_from_a_clock_that_was_put_right_before_the_sync_are_mended_and_queried(phone, days):
     phone.offline()
@@ -167,6 +174,7 @@ def test_times_from_a_clock_that_was_put_right_before_the_sync_are_mended_and_qu
     assert abs(start - datetime.now(UTC)) < timedelta(minutes=2)
 
 
+@pytest.mark.slow
 def test_a_headache_started_on_two_devices_ends_once_and_triggers_are_pooled(phone, new_page):
     devices = {"Alcohol": phone, "Travel": phone.on(new_page())}
     for trigger, device in devices.items():
@@ -181,6 +189,7 @@ def test_a_headache_started_on_two_devices_ends_once_and_triggers_are_pooled(pho
     assert phone.at_clinic("days")[0]["triggers"] == ["alcohol", "travel"]
 
 
+@pytest.mark.slow
 def test_an_entry_made_just_as_a_sync_ends_is_sent_at_once(phone):
     def log_meanwhile(route):
         response = route.fetch()

@@ -1,8 +1,10 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 
+@pytest.mark.slow
 def test_an_idle_page_warns_and_then_leaves_even_with_unsaved_input(enter):
     page = enter("clinician")
     page.clock.install()

@@ -21,6 +21,7 @@ def test_an_empty_folder_gets_private_files_and_clear_messages(tmp_path):
     assert (refused.returncode, "real clinic (mine)" in refused.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_create_clinic_says_when_it_makes_a_database(tmp_path):
     path, env = str(tmp_path / "cephalog.sqlite3"), environment(tmp_path)
     assert [path in manage(env, "create_clinic", slug).stdout for slug in "ab"] == [True, False]
