@@ -8,7 +8,7 @@ from diary.models import Patient, choices
 from diary.record import questionnaires
 from diary.rules import drugs, overuse
 from diary.rules.intake import flags, questions
-from diary.rules.intake.question import Question
+from diary.rules.intake.question import Question, When
 from diary.rules.red_flags import EMERGENCY_SIGNS
 
 CHOICES = {
@@ -41,12 +41,19 @@ def setup(patient: Patient) -> dict[str, Any]:
         },
         "drugs": [drug._asdict() for drug in drugs.CATALOGUE],
         "drug_classes": class_names(),
-        "intake": _intake(),
+        "intake": intake(flags.oldest_age(patient.birth_year, patient.today().year)),
         "questionnaires": questionnaires.forms(clinic),
     }
 
 
-def _intake() -> dict[str, Any]:
+def intake(recorded_age: int | None) -> dict[str, Any]:
+    """The intake's pages and red flags. `recorded_age` is the age by the clinic's record."""
+
+    def with_age(test: When) -> When:
+        # The server takes the recorded age for a blank one, so the phone must advise as early.
+        is_met = test.key == "age" and recorded_age and test.holds({"age": recorded_age})
+        return test._replace(or_unknown=True) if is_met else test
+
     def asked(question: Question) -> dict[str, Any]:
         return {
             "key": question.key,
@@ -67,7 +74,7 @@ def _intake() -> dict[str, Any]:
             {
                 "urgency": flag.urgency.name.lower(),
                 "sign": flag.sign,
-                "tests": [test._asdict() for test in flag.tests],
+                "tests": [with_age(test)._asdict() for test in flag.tests],
             }
             for flag in flags.FLAGS
             if flag.urgency.is_red_flag

@@ -15,7 +15,7 @@ function holds({ key, among, least, most, or_unknown, or_unsure }, known) {
 }
 
 /** The pages in order, with those about a headache once for each kind, and what each should ask. */
-function steps({ person, headaches }, finished) {
+export function steps({ person, headaches }, finished) {
   const { pages } = meta.setup.intake;
   const first = pages.findIndex((page) => page.about === "headache");
   const ofHeadache = pages.filter((page) => page.about === "headache");
@@ -46,7 +46,7 @@ function steps({ person, headaches }, finished) {
   ].filter(({ questions }) => questions.length);
 }
 
-const urgentFlags = (pages) => meta.setup.intake.flags.filter(({ tests }) => pages.some(({ scope }) => tests.every((test) => holds(test, scope))));
+export const urgentFlags = (pages) => meta.setup.intake.flags.filter(({ tests }) => pages.some(({ scope }) => tests.every((test) => holds(test, scope))));
 
 const signsOf = (flags) => [...new Set(flags.map((flag) => flag.sign).filter(Boolean))];
 
