@@ -41,7 +41,8 @@ def test_each_interface_is_refused_in_its_own_form(db, client, clock, settings):
 
 
 def test_an_upload_page_takes_more_from_someone_signed_in(api):
-    assert api.client.post("/diary/data", {"file": io.BytesIO(b"x" * OVER)}).status_code != 413
+    reply = api.client.post("/diary/data", {"file": io.BytesIO(b"x" * OVER)})
+    assert reply.url.startswith("/diary/imports/")
     assert claim(api.client, "/diary/data", 2**31).status_code == 413
 
 

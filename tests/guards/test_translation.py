@@ -15,7 +15,7 @@ NOT_FOR_READING = {
     "Ibuprofen",
     "Sumatriptan",
 }
-MARKED = r'gettext\("([^"]+)"(?:, "[^"]+")?'
+MARKED = r'gettext\(\s*"([^"]+)"(?:,\s*"[^"]+")?'  # The formatter wraps long calls.
 
 
 def test_every_phrase_in_the_app_is_marked():

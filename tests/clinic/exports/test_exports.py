@@ -10,6 +10,7 @@ from clinic import exports
 from clinic.diagnosis import cases
 from clinic.models import Alert, Case
 from clinic.patients.notes import staff_notes
+from clinic.prediction import scoring
 from clinic.treatments import cohort
 from clinic.treatments.cohort_file import ImportedCycle
 from diary.accounts import clinics
@@ -98,8 +99,11 @@ def test_a_patient_gets_no_staff_notes_and_can_import_no_diagnosis(full, api, st
 
 @pytest.mark.parametrize("kind", exports.TABLES)
 def test_no_cell_can_run_as_a_formula(full, clinic, kind):
+    log_days(full, "yn")
+    scoring.score_due()  # Or there would be no risk to export.
     clinics.change_patient(full, None, reference="{=1+1}")
     sheet = openpyxl.load_workbook(io.BytesIO(download(clinic, kind, "xlsx"))).active
+    assert sheet.max_row > 1
     assert "f" not in {cell.data_type for row in sheet for cell in row}
     clinics.change_patient(full, None, reference="=1+1")
     cells = [
@@ -107,6 +111,7 @@ def test_no_cell_can_run_as_a_formula(full, clinic, kind):
         for row in csv.reader(io.StringIO(download(clinic, kind, "csv").decode(), newline=""))
         for cell in row
     ]
+    assert "'=1+1" in cells
     assert not [
         cell for cell in cells if cell.startswith(tuple("=+@\t\r")) or cell.startswith("-M")
     ]

@@ -248,7 +248,8 @@ def test_undoing_keeps_a_new_patient_whom_staff_have_edited(load, clinic):
 def test_a_phone_that_resends_an_imported_entry_has_not_edited_it(load, api):
     load("id,date,headache\np1,2026-06-01,no\n")
     (entry,) = api.sync()["entries"]
-    api.sync(entry | {"version": 1})
+    (result,) = api.sync(entry | {"version": 1})["results"]
+    assert result["status"] == "unchanged"
     command("undo_import", Import.objects.get().pk, "--clinic", "north")
     assert api.days() == {}
 

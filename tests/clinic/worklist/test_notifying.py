@@ -216,6 +216,7 @@ def test_someone_who_has_left_gets_nothing_that_was_waiting(api, staff, nurse, i
     inbox.deferred.add(NURSE)
     report(api)
     run(6)
+    assert nurse.notifications.exists()
     staff.post(f"/clinic/north/staff/{nurse.memberships.get().pk}", {"remove": ""})
     inbox.deferred.clear()
     run(timedelta(minutes=5))

@@ -1,6 +1,8 @@
+import base64
 import time
 
-from allauth.mfa.totp.internal import auth as totp
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
 from django.test import Client
 from rest_framework.test import APIClient
 
@@ -43,7 +45,8 @@ def signed_in(user):
 
 def code(secret=TOTP_SECRET):
     """What an authenticator app shows now."""
-    return totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
+    app = TOTP(base64.b32decode(secret), 6, SHA1(), 30, enforce_key_length=False)
+    return app.generate(time.time()).decode()
 
 
 def with_app(user):

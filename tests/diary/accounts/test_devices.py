@@ -121,6 +121,7 @@ def test_removing_staff_ends_their_sessions_tokens_and_links(nurse, patient, sta
 
 def test_a_closed_account_is_signed_out(patient):
     signed_in = [sign_in(patient.user), app(patient.user)]
+    assert all(map(is_signed_in, signed_in))
     User.objects.update(is_active=False)
     assert not any(map(is_signed_in, signed_in))
 
