@@ -1,9 +1,10 @@
 """Refuses requests that are too frequent or too large, before any work is done on them."""
 
 from http import HTTPStatus
+from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
-from allauth.core.internal.ratelimit import get_ip
+from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -19,7 +20,7 @@ BODY_AWAITED, BODY_LIMIT = "cephalog.body_awaited", "cephalog.body_limit"
 
 
 class Limits:
-    """A view with the attribute `max_body_bytes` takes that much from someone signed in."""
+    """Limits rate and size. A view's `max_body_bytes` raises the size for someone signed in."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response, self.counter = get_response, RequestCounter()
@@ -50,7 +51,12 @@ class Limits:
 def _caller(request: HttpRequest) -> str:
     token = credentials.token(request) if request.path.startswith("/api/") else None
     user = token.user if token else request.user
-    return f"user {user.pk}" if user.is_authenticated else get_ip(request)
+    if user.is_authenticated:
+        return f"user {user.pk}"
+    address = ip_address(get_adapter().get_client_ip(request))
+    if isinstance(address, IPv6Address):  # One subscriber has a whole /64.
+        return str(address.ipv4_mapped or IPv6Network((address, 64), strict=False))
+    return str(address)
 
 
 def _refusal(request: HttpRequest, status: int, detail: str, **context: int) -> HttpResponse:

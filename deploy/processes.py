@@ -1,5 +1,6 @@
-"""The web server as a process of its own, or side by side with a worker and stopped together."""
+"""Runs the web server, alone or beside a worker that stops with it."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -9,21 +10,21 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 import django
+from django.conf import settings
 from django.core.management import CommandError
 from django.utils.module_loading import import_string
-
-from deploy import memory
 
 logger = logging.getLogger(__name__)
 
 
 def check_port(host: str, port: int) -> None:
-    # The server would share a taken port, and so answer only some of its requests.
+    """Refuses a port that is in use, which the server would share with its other owner."""
     try:
         socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -42,6 +43,7 @@ def run_web(host: str, port: int, workers: int = 1) -> None:
 
 
 def run_all(host: str, port: int, on_ready: Callable[[], None]) -> None:
+    """Runs the web server and a worker until interrupted, and restarts either if it stops."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     web, worker = _start(run_web, host, port), _start(_worker)
     try:
@@ -93,7 +95,8 @@ def _end_with_parent(how: signal.Signals) -> None:
 def _load_application(path: str) -> Any:
     _end_with_parent(signal.SIGKILL)  # An orphan would keep the port from its successor.
     application = import_string(path)
-    memory.trim()
+    import_module(settings.ROOT_URLCONF)  # Or the first request would wait for every view to load.
+    gc.set_threshold(700)  # Python's own. At that of `apps.py`, dead replies would hold 90 MB more.
     sys.setswitchinterval(0.001)  # A sync would wait 5 ms behind an export at each of its queries.
 
     from deploy.http.front import Front  # It needs Django to be set up.

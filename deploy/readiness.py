@@ -7,16 +7,13 @@ from threading import Lock
 
 from django.conf import settings
 from django.db import Error, ProgrammingError, connection, transaction
-from django.utils import timezone
-
-from diary import sql
 
 SAVE_BYTES = 128 * 1024  # A little more than one entry adds to SQLite's log.
 FRESH_SECONDS = 1  # Anyone can ask, so answers are shared.
 
 
 class WriteCheck:
-    """One for each process."""
+    """Checks that the database takes writes, for all the threads of one process."""
 
     def __init__(self) -> None:
         self.lock, self.has_passed, self.fresh_until = Lock(), False, 0.0
@@ -52,17 +49,19 @@ def _can_write() -> bool:
 
 
 def _commit_row(size: int) -> None:
-    """Not through Django's cache, which hides the error."""
-    sql.execute(
-        f"INSERT INTO {settings.CACHES['default']['LOCATION']} (cache_key, value, expires)"
-        " VALUES ('readyz', %s, %s) ON CONFLICT (cache_key) DO UPDATE SET value = excluded.value",
-        secrets.token_hex(size // 2),
-        timezone.now(),
-    )
+    """Writes a row to the cache's table, which has no model. Django's cache would hide an error."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {settings.CACHES['default']['LOCATION']} (cache_key, value, expires)"
+            " VALUES ('readyz', %s, CURRENT_TIMESTAMP)"
+            " ON CONFLICT (cache_key) DO UPDATE SET value = excluded.value",
+            [secrets.token_hex(size // 2)],
+        )
 
 
 def _make_file() -> None:
-    """On a full disk, PostgreSQL still updates a row in its page. A new table needs new space."""
-    with suppress(ProgrammingError), transaction.atomic():  # The role may be denied such tables.
-        sql.execute("CREATE TEMPORARY TABLE readyz AS SELECT generate_series(1, 1000)")
+    """Makes a table, which needs new space. On a full disk, PostgreSQL still updates a row."""
+    # The role may be denied such tables.
+    with suppress(ProgrammingError), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("CREATE TEMPORARY TABLE readyz AS SELECT generate_series(1, 1000)")
         transaction.set_rollback(True)

@@ -8,7 +8,7 @@ from threading import Lock
 from django.db import DatabaseError
 from django.utils.crypto import salted_hmac
 
-from diary import sql
+from diary.models import RequestCount
 
 SETTLEMENTS = 30  # Up to the limit. Each process can overshoot by that share of it.
 
@@ -34,22 +34,8 @@ class RequestCounter:
             requests = self.unsettled.pop(caller)
             settled[caller] += requests
         with suppress(DatabaseError):  # This process's own count still holds.
-            total = _settle(minute, caller, requests)
+            digest = salted_hmac("cephalog.caller", caller).hexdigest()  # It may be an address.
+            total = RequestCount.objects.settle(minute=minute, caller=digest, requests=requests)
             with self.lock:
                 settled[caller] = max(settled[caller], total)
         return 0
-
-
-def _settle(minute: int, caller: str, requests: int) -> int:
-    [(total,)] = sql.execute(
-        "INSERT INTO diary_requestcount (minute, caller, requests) VALUES (%s, %s, %s)"
-        " ON CONFLICT (minute, caller)"
-        " DO UPDATE SET requests = diary_requestcount.requests + excluded.requests"
-        " RETURNING requests",
-        minute,
-        salted_hmac("cephalog.caller", caller).hexdigest(),  # It may be someone's address.
-        requests,
-    )
-    if total == requests:
-        sql.execute("DELETE FROM diary_requestcount WHERE minute < %s", minute - 1)
-    return total

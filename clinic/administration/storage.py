@@ -1,10 +1,9 @@
 """Clears deleted rows out of the database's files."""
 
 import time
+from typing import Any
 
 from django.db import OperationalError, connection
-
-from diary import sql
 
 QUICK_BYTES = 500_000_000  # Rewritten in seconds, well inside the time that a writer will wait.
 PATIENCE_SECONDS = 3  # For ordinary requests to finish. A backup takes longer.
@@ -36,20 +35,25 @@ def compact() -> bool:
     if connection.vendor != "sqlite":
         return _compact_postgresql()
     try:
-        sql.execute("VACUUM")
-        [(is_busy, _, _)] = sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        _execute("VACUUM")
+        [(is_busy, _, _)] = _execute("PRAGMA wal_checkpoint(TRUNCATE)")
     except OperationalError:
         return False
     return not is_busy
 
 
 def compact_if_quick() -> bool:
+    """Compacts a small SQLite database, and says whether it did."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return False
-    [(size,)] = sql.execute(
-        "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-    )
+    [(size,)] = _execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     return size <= QUICK_BYTES and compact()
+
+
+def _execute(statement: str, parameters: list[str] | None = None) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, parameters)
+        return cursor.fetchall() if cursor.description else []
 
 
 def _compact_postgresql() -> bool:
@@ -58,22 +62,22 @@ def _compact_postgresql() -> bool:
     _renew_statistics()
     if not _older_readers_finish():  # The old statistics are now deleted rows too.
         return False
-    sql.execute("VACUUM FULL")
+    _execute("VACUUM FULL")
     return True
 
 
 def _renew_statistics() -> None:
-    """The planner keeps sample values, such as names and notes."""
-    sql.execute("ANALYZE")
+    """Replaces the planner's statistics, which keep sample values such as names and notes."""
+    _execute("ANALYZE")
     # ANALYZE passes over an empty table. Restating a type is how its owner can drop the samples.
-    for table, column, kind in sql.execute(SAMPLED_COLUMNS_OF_EMPTY_TABLES):
-        sql.execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE {kind}")
+    for table, column, kind in _execute(SAMPLED_COLUMNS_OF_EMPTY_TABLES):
+        _execute(f"ALTER TABLE {table} ALTER COLUMN {column} TYPE {kind}")
 
 
 def _older_readers_finish() -> bool:
-    [(now,)] = sql.execute("SELECT CAST(CAST(pg_current_xact_id() AS xid) AS text)")
+    [(now,)] = _execute("SELECT CAST(CAST(pg_current_xact_id() AS xid) AS text)")
     for _ in range(10 * PATIENCE_SECONDS):
-        if not sql.execute(OLDER_READERS, now):
+        if not _execute(OLDER_READERS, [now]):
             return True
         time.sleep(0.1)
     return False

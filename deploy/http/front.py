@@ -12,7 +12,7 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.http import FileResponse, StreamingHttpResponse
 from granian.rsgi import RSGIReadError, Scope
 
-from deploy import limits, memory, problems
+from deploy import limits, problems
 from deploy.http import environ, replies, sockets, streams
 from deploy.http.budgets import MIN_BYTES_A_SECOND, Budget, Transfer
 from deploy.http.environ import Environ
@@ -128,7 +128,7 @@ class Front:
                 replies.send_whole(response, protocol)
             return None
         finally:
-            memory.free(response)
+            response.close()
 
 
 def _refuse(request: Environ, protocol: Any, status: int, detail: str) -> None:

@@ -13,7 +13,6 @@ from django.http import StreamingHttpResponse
 from django.utils import translation
 from granian.rsgi import RSGIProtocolClosed
 
-from deploy import memory
 from deploy.http import replies
 from deploy.http.budgets import Budget, Transfer
 from deploy.http.threads import Threads
@@ -87,7 +86,7 @@ def _produce(response: Any, backlog: _Backlog) -> None:
             while backlog.is_wanted and (part := _next_part(chunks)):
                 backlog.loop.call_soon_threadsafe(backlog.add, part)
     finally:
-        memory.free(response)
+        response.close()
 
 
 def _next_part(chunks: Iterator[bytes]) -> IO[bytes] | None:

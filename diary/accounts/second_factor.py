@@ -1,20 +1,25 @@
 """An authenticator app and its recovery codes, kept by django-allauth."""
 
+import re
+import unicodedata
 from typing import Any
 
+import pyotp
+from allauth.mfa.adapter import get_adapter
 from allauth.mfa.base.forms import AuthenticateForm
 from allauth.mfa.models import Authenticator
-from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
-from allauth.mfa.totp.internal.auth import TOTP
 from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from diary.accounts import access, devices, events
 from diary.accounts.audit_actions import Action
 from diary.models import Clinic, User
+
+RECOVERY_CODES, RECOVERY_CODE_DIGITS = 10, 8
 
 
 def is_required(user: User) -> bool:
@@ -26,13 +31,19 @@ def is_set_up(user: User) -> bool:
 
 
 def holders(clinic: Clinic) -> set[int]:
+    """Returns the ids of the staff who have set one up."""
     found = Authenticator.objects.filter(user__memberships__clinic=clinic)
     return set(found.values_list("user", flat=True))
 
 
+def is_current_code(secret: str, code: str) -> bool:
+    """Says whether an app with this secret shows the code now."""
+    return pyotp.TOTP(secret).verify(_plain(code), valid_window=settings.MFA_TOTP_TOLERANCE)
+
+
 def check(user: User, code: str) -> None:
-    """Uses up the code. Wrong ones count towards the account's sign-in limit."""
-    form = AuthenticateForm({"code": code}, user=user)
+    """Uses up a code, or raises ValidationError. Wrong ones count towards the sign-in limit."""
+    form = AuthenticateForm({"code": _plain(code)}, user=user)
     try:
         errors = form.errors.as_data()
     except InvalidToken:
@@ -51,9 +62,15 @@ def check(user: User, code: str) -> None:
 def set_up(user: User, secret: str, first_code: str) -> list[str]:
     """Replaces any earlier app, and gives the new recovery codes."""
     Authenticator.objects.filter(user=user).delete()
-    TOTP.activate(user, secret).validate_code(first_code)  # So that it cannot be used again.
+    # Both kinds of data are as django-allauth documents them, for factors made elsewhere.
+    encrypt, create = get_adapter().encrypt, Authenticator.objects.create
+    app = create(user=user, type=Authenticator.Type.TOTP, data={"secret": encrypt(secret)})
+    app.wrap().validate_code(_plain(first_code))  # So that it cannot be used again.
+    codes = [get_random_string(RECOVERY_CODE_DIGITS, "0123456789") for _ in range(RECOVERY_CODES)]
+    data = {"migrated_codes": [encrypt(code) for code in codes]}
+    create(user=user, type=Authenticator.Type.RECOVERY_CODES, data=data)
     events.log(Action.ACCOUNT_FACTOR_SET, user, user)
-    return RecoveryCodes.activate(user).get_unused_codes()
+    return codes
 
 
 @transaction.atomic
@@ -64,10 +81,15 @@ def end_recovery_codes(user: User) -> None:
 
 @transaction.atomic
 def reset(user: User, actor: Any = None) -> None:
-    """For a lost phone, which may still be signed in, or a replaced hospital account."""
+    """Removes their app and their hospital account, and signs them out, as after a lost phone."""
     Authenticator.objects.filter(user=user).delete()
     if settings.OIDC_CHECKS_SECOND_FACTOR and user.oidc_subject:
         devices.turn_off_password(user)  # They will not be asked for a new app to guard it.
     User.objects.filter(pk=user.pk).update(oidc_issuer="", oidc_subject="")
     devices.end_all(user)
     events.log(Action.ACCOUNT_FACTOR_RESET, user, actor)
+
+
+def _plain(code: str) -> str:
+    """Drops the spaces and dashes that people type in a code."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", code)) or code

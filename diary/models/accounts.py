@@ -27,11 +27,13 @@ class User(AbstractBaseUser):
 
     @property
     def draft_key(self) -> str:
-        """Encrypts what they had typed, in a browser that has timed out."""
+        """The key under which a browser that has timed out keeps what they had typed."""
         return salted_hmac("cephalog.drafts", str(self.pk), algorithm="sha256").hexdigest()
 
 
 class Membership(models.Model):
+    """A member of staff's role at one clinic."""
+
     class Role(models.TextChoices):
         ADMINISTRATOR = "administrator"
         CLINICIAN = "clinician"
@@ -78,12 +80,25 @@ class Session(models.Model):
 
 
 class ApiToken(models.Model):
+    """A program's sign-in to the API, as one user. Only the hash of its secret is kept."""
+
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     password_hash = models.CharField(max_length=64)  # So that a new password ends the token.
     name = models.CharField(max_length=100, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
+
+
+class RequestCountQuerySet(models.QuerySet["RequestCount"]):
+    def settle(self, *, minute: int, caller: str, requests: int) -> int:
+        """Adds one process's requests, and returns the caller's total for the minute."""
+        own = self.filter(minute=minute, caller=caller)
+        _, is_first = self.get_or_create(minute=minute, caller=caller, defaults={"requests": 0})
+        if is_first:
+            self.filter(minute__lt=minute - 1).delete()
+        own.update(requests=models.F("requests") + requests)
+        return own.values_list("requests", flat=True).first() or requests
 
 
 class RequestCount(models.Model):
@@ -94,6 +109,8 @@ class RequestCount(models.Model):
     minute = models.BigIntegerField()
     caller = models.CharField(max_length=64)
     requests = models.IntegerField()
+
+    objects = RequestCountQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["minute", "caller"], name="one_count")]

@@ -79,6 +79,13 @@ def test_visitors_are_limited_by_the_address_that_the_proxy_saw(db, clock, clien
     assert RequestCount.objects.count() == 1
 
 
+def test_an_ipv6_visitor_is_limited_with_their_whole_network(db, clock, client, settings):
+    settings.REQUESTS_PER_MINUTE = 2
+    addresses = ["2001:db8::1", "2001:db8::2", "2001:db8::3", "2001:db8:0:1::1"]
+    statuses = [client.get("/api/v1/me", REMOTE_ADDR=each).status_code for each in addresses]
+    assert statuses == [401, 401, 429, 401]
+
+
 @pytest.mark.parametrize("forwarded", ["192.0.2.1", "192.0.2.1:4711, 10.0.0.1", ""])
 def test_sign_in_works_however_many_of_two_proxies_were_passed(db, client, settings, forwarded):
     settings.PROXIES = 2

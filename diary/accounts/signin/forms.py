@@ -1,6 +1,5 @@
 from typing import Any
 
-from allauth.mfa.totp.internal.auth import validate_totp_code
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
@@ -48,7 +47,7 @@ class NewAppForm(CodeForm):
             self.fields["code"].label = _("Code from your old app")
 
     def clean_new_code(self) -> str:
-        if not validate_totp_code(self.secret, self.cleaned_data["new_code"]):
+        if not second_factor.is_current_code(self.secret, self.cleaned_data["new_code"]):
             raise forms.ValidationError(
                 _("That code is wrong. Check your phone’s clock, and try the next.")
             )

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
+import pyotp
 import segno
-from allauth.account.internal.decorators import login_stage_required
+from allauth.account.stages import LoginStageController
+from allauth.account.utils import get_login_redirect_url
 from allauth.mfa.adapter import get_adapter
-from allauth.mfa.totp.internal.auth import generate_totp_secret
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 
 from diary.accounts import access, second_factor
 from diary.accounts.signin.account_adapter import SecondFactorStage
@@ -18,9 +21,15 @@ from diary.accounts.signin.forms import CodeForm, NewAppForm
 from diary.models import User
 
 
-@login_stage_required(stage=SecondFactorStage.key, redirect_urlname="account_login")
+@never_cache
+@login_not_required
 def at_sign_in(request: Any) -> HttpResponse:
-    stage = request._login_stage
+    """Asks someone who has passed the password for a code, or has them set up an app."""
+    if request.user.is_authenticated:
+        return redirect(get_login_redirect_url(request))
+    stage = LoginStageController.enter(request, SecondFactorStage.key)
+    if stage is None:
+        return redirect("account_login")
     if not second_factor.is_set_up(stage.login.user):
         return _set_up(request, stage.login.user, then=lambda: stage.exit()["Location"])
     form = CodeForm(request.POST or None, stage.login.user)
@@ -35,10 +44,10 @@ def replace(request: Any) -> HttpResponse:
     return _set_up(request, request.user, then=lambda: reverse("account"))
 
 
-def _set_up(request: Any, user: User, then: Callable[[], str]) -> HttpResponse:
+def _set_up(request: Any, user: User, *, then: Callable[[], str]) -> HttpResponse:
     # Kept across a reload, which a phone may do while its owner is in the other app.
     mfa, key = get_adapter(), f"new_totp_secret_{user.pk}"
-    secret = mfa.decrypt(request.session.setdefault(key, mfa.encrypt(generate_totp_secret())))
+    secret = mfa.decrypt(request.session.setdefault(key, mfa.encrypt(pyotp.random_base32())))
     form = NewAppForm(request.POST or None, user, secret)
     if form.is_valid():
         codes = second_factor.set_up(user, secret, form.cleaned_data["new_code"])

@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from allauth.mfa.adapter import get_adapter
 from allauth.mfa.models import Authenticator
 from django.core.management import CommandError
 from django.test import Client
@@ -76,6 +77,25 @@ def test_a_code_and_a_recovery_code_each_work_once(nurse):
     for given in (with_app(nurse)[0], code()):
         assert [passes(nurse, given), passes(nurse, given)] == [True, False]
     assert account_events()[1:4] == ["recovery_code", "sign_in", "sign_in_failed"]
+
+
+def test_factors_stored_by_release_0_1_0_still_work_once(nurse):
+    encrypt = get_adapter().encrypt
+    Authenticator.objects.create(user=nurse, type="totp", data={"secret": encrypt(TOTP_SECRET)})
+    seeded = {"seed": encrypt("5eed" * 20), "used_mask": 0b01}
+    Authenticator.objects.create(user=nurse, type="recovery_codes", data=seeded)
+    used, unused = "91193544", "68468927"
+    tries = [used, unused, unused, code(), code()]
+    assert [passes(nurse, given) for given in tries] == [False, True, False, True, False]
+
+
+def test_the_code_that_set_an_app_up_is_used_up_however_it_was_spaced(nurse, clock):
+    client = past_password(nurse)
+    first = code(shown_secret(client))
+    page = client.post(CODE, {"new_code": f"{first[:3]} {first[3:]}"}).text
+    recovery = re.findall(r"<code>(\d{8})<", page)[0]
+    assert not passes(nurse, first)
+    assert passes(nurse, f"{recovery[:4]}-{recovery[4:]}")
 
 
 @pytest.mark.parametrize("sent", [{}, {"code": ""}, {"new_code": "123456"}, {"code": "é\0"}])
