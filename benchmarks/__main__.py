@@ -6,7 +6,7 @@ from pathlib import Path
 
 import django
 
-PARTS = ("service", "files", "recurrence", "response", "diagnosis", "rules")
+PARTS = ("service", "release", "bulk", "files", "recurrence", "response", "diagnosis", "rules")
 SLOW_PARTS = ("noise", "learning")
 
 parser = ArgumentParser(prog="benchmarks")
@@ -22,6 +22,8 @@ parser.add_argument("--data", type=Path, help="A folder that holds the public da
 parser.add_argument(
     "--grid-search", action="store_true", help="Adds a baseline that takes minutes."
 )
+parser.add_argument("--against", default="7f25f0b", help="The commit that `release` compares with.")
+parser.set_defaults(missed=False)
 options = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as folder:
@@ -32,5 +34,5 @@ with tempfile.TemporaryDirectory() as folder:
     for part in options.only or PARTS:
         print(f"\n## {part}\n", flush=True)
         import_module(f"benchmarks.{part}").run(options)
-if getattr(options, "missed", False):
+if options.missed:
     raise SystemExit("A target was missed.")

@@ -26,8 +26,10 @@ def samples(
     return times
 
 
-def milliseconds(*actions: Callable[[], object], repeats: int = 40) -> list[float]:
-    return [median(taken) for taken in samples(*actions, repeats=repeats)]
+def milliseconds(
+    *actions: Callable[[], object], repeats: int = 40, patience: float = 1e9
+) -> list[float]:
+    return [median(taken) for taken in samples(*actions, repeats=repeats, patience=patience)]
 
 
 def manage(*arguments: object, refused: bool = False, **variables: str) -> float:

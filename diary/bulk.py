@@ -1,10 +1,10 @@
-"""Plain SQL for the two paths that carry the most rows: reading days, and storing many rows at once.
+"""Plain SQL for the two paths that carry the most rows: reading a diary by date, and storing many rows.
 
 Everything else uses the ORM. `make bench ARGS="--only bulk"` shows what each of these saves, and an
 import contract lists the modules that may use them.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from functools import cache
 from operator import itemgetter
@@ -14,26 +14,35 @@ import orjson
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, models
 
-from diary.models import Day
 from diary.models.fields import MomentField
 
+Conversion = Callable[[Any], Any] | None
+READERS: dict[type, Conversion] = {
+    models.JSONField: orjson.loads,
+    models.DateField: date.fromisoformat,
+    MomentField: datetime.fromisoformat,
+}
 
-def read_days(
-    patient_ids: Sequence[int], fields: Sequence[str], first: date, last: date
-) -> list[dict[str, Any]]:
-    """As `Day.objects.values(*fields)`, by patient and date."""
+
+def read(
+    model: type[models.Model],
+    fields: Sequence[str],
+    *,
+    patient_ids: Sequence[int],
+    first: date,
+    last: date,
+) -> Iterator[tuple[Any, ...]]:
+    """As `values_list`, for these patients' rows that touch these dates, by patient and date."""
+    selected, readers = _readers(model, tuple(fields))
+    ends_on = "last_date" if hasattr(model, "last_date") else "date"
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT {_listed(fields)} FROM diary_day WHERE patient_id IN ({_marks(patient_ids)})"
-            " AND date BETWEEN %s AND %s ORDER BY patient_id, date",
+            f"SELECT {selected} FROM {model._meta.db_table}"
+            f" WHERE patient_id IN ({_marks(patient_ids)}) AND {ends_on} >= %s AND date <= %s"
+            " ORDER BY patient_id, date",
             [*patient_ids, first.isoformat(), last.isoformat()],
         )
-        days = [dict(zip(fields, row, strict=False)) for row in cursor.fetchall()]
-    for name in fields:
-        if isinstance(Day._meta.get_field(name), models.JSONField):
-            for day in days:
-                day[name] = day[name] and orjson.loads(day[name])
-    return days
+        return _converted(cursor.fetchall(), readers)
 
 
 def upsert(
@@ -41,12 +50,7 @@ def upsert(
 ) -> None:
     """As `bulk_create`, for rows that give every column. One that matches on `unique` is replaced."""
     writers = _writers(model)
-    values = [list(row) for row in map(itemgetter(*writers), rows)]
-    for place, write in enumerate(writers.values()):
-        for row in values if write else ():
-            if row[place] is not None:
-                row[place] = write(row[place])
-
+    values = list(_converted(map(itemgetter(*writers), rows), writers.values()))
     statement = (
         f"INSERT INTO {model._meta.db_table} ({_listed(writers)}) VALUES ({_marks(writers)})"
     )
@@ -62,13 +66,34 @@ def upsert(
             cursor.executemany(statement, values)
 
 
+def _converted(
+    rows: Iterable[Sequence[Any]], conversions: Iterable[Conversion]
+) -> Iterator[tuple[Any, ...]]:
+    columns = [
+        [None if value is None else convert(value) for value in column] if convert else column
+        for column, convert in zip(zip(*rows, strict=True), conversions, strict=False)
+    ]
+    return zip(*columns, strict=True)
+
+
 @cache
-def _writers(model: type[models.Model]) -> dict[str, Any]:
-    """For each column, the function that makes a value ready to store, if it needs one."""
+def _readers(model: type[models.Model], names: tuple[str, ...]) -> tuple[str, list[Conversion]]:
+    """The columns to select, and the conversion that each needs."""
+    fields = [model._meta.get_field(name) for name in names]
+    # A date is read as text, since SQLite's driver would parse it several times more slowly.
+    selected = (
+        f'CAST("{name}" AS text)' if type(field) is models.DateField else f'"{name}"'
+        for name, field in zip(names, fields, strict=True)
+    )
+    return ", ".join(selected), [READERS.get(type(field)) for field in fields]
+
+
+@cache
+def _writers(model: type[models.Model]) -> dict[str, Conversion]:
     return {field.attname: _writer(field) for field in model._meta.fields if not field.auto_created}
 
 
-def _writer(field: models.Field) -> Callable[[Any], Any] | None:
+def _writer(field: models.Field) -> Conversion:
     match field:
         case models.JSONField():
             encode = DjangoJSONEncoder().default

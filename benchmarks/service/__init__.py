@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
         for size in options.patients or (100, 1000):
             print(f"Measuring {size:,} patients on {database} …", file=sys.stderr, flush=True)
             results[database, size] = _measure(database, size, options.skip or [])
-    options.missed = not report.show(results)
+    options.missed |= not report.show(results)
 
 
 def _measure(database: str, size: int, skipped: list[str]) -> dict[str, Result]:

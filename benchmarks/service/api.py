@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import partial
 from itertools import count
 from typing import Any
 from uuid import uuid4
@@ -12,7 +13,7 @@ from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from deploy.demo import simulated
 from diary.accounts import clinics
-from diary.models import Clinic
+from diary.models import Clinic, Patient
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
@@ -34,7 +35,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
 
     def sync(entries: int) -> None:
         nonlocal cursor
-        changes = [_entry(next(days), number) for number in range(entries)]
+        changes = [entry(next(days), number) for number in range(entries)]
         reply = json.loads(call(root + "sync", {"changes": changes, "cursor": cursor}))
         assert {row["status"] for row in reply["results"]} == {"saved"}
         cursor = reply["cursor"]
@@ -42,6 +43,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     yield timed("Read a year of diary", lambda: call(root + year), lambda: call(f"/stock/{year}"))
     yield timed("Three years: summary with its one-year trend", lambda: call(root + "summary"))
     yield timed("Three years: all days", lambda: call(root + "days"))
+    yield refresh_after_sync(web, patient)
     yield timed("Sync one entry", lambda: sync(1), stock_post)
     yield timed(
         "Sync 50 entries", lambda: sync(50), lambda: [stock_post() for _ in range(50)], repeats=15
@@ -61,7 +63,19 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     yield timed("A new phone’s first sync", lambda: call(root + "sync", {"cursor": 0}), repeats=7)
 
 
-def _entry(day: str, number: int) -> dict[str, Any]:
+def refresh_after_sync(web: server.Web, patient: Patient) -> Result:
+    """What a phone fetches once today's check-in is sent, as it crosses the network."""
+    phone, root = web.browser(server.account(patient)), f"/api/v1/patients/{patient.pk}/"
+    cursor = json.loads(phone(root + "figures"))["cursor"]
+    today = entry(str(patient.today()), 0) | {"version": 2**45}
+    phone(root + "sync", {"changes": [today], "cursor": cursor})
+    phone.headers["Accept-Encoding"] = "gzip"
+    refresh = partial(phone, f"{root}figures?cursor={cursor}")
+    timing = result.of("Refresh a phone after a sync", samples(refresh)[0], web.web_mb())
+    return timing._replace(kb=len(refresh()) / 1000)
+
+
+def entry(day: str, number: int) -> dict[str, Any]:
     """Of every five, three check-ins, an attack and a dose."""
     at = f"{day}T09:00+01:00"
     kind, data = [

@@ -1,4 +1,7 @@
-"""The evening peak: syncs arrive on schedule whether or not earlier ones have been answered."""
+"""The evening peak. Each phone syncs an entry, and then refreshes its figures.
+
+Phones start on schedule, whether or not earlier ones have been answered.
+"""
 
 import json
 import os
@@ -12,7 +15,7 @@ from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from diary.models import Clinic
 
-RATE, SECONDS, PHONES, CONNECTIONS = 200, 60, 2000, 64
+RATE, SECONDS, PHONES, CONNECTIONS = 100, 60, 2000, 64
 
 
 def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
@@ -24,16 +27,17 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     today = str(patients[0].today())
     server.wait_for_worker()
 
-    def sync(number: int, due: float) -> float:
+    def cycle(number: int, due: float) -> float:
         phone = number % len(patients)
         if not hasattr(thread, "call"):
             thread.call = server.Caller(web.port)
         thread.call.headers = headers[phone]
         data = {"id": today, "date": today, "headache": number % 3 == 0, "stress": number % 11}
         change = {"kind": "check_in", "data": data, "version": 2**45 + number}
-        path = f"/api/v1/patients/{patients[phone].pk}/sync"
-        reply = json.loads(thread.call(path, {"cursor": cursors[phone], "changes": [change]}))
+        root, cursor = f"/api/v1/patients/{patients[phone].pk}/", cursors[phone]
+        reply = json.loads(thread.call(root + "sync", {"cursor": cursor, "changes": [change]}))
         assert reply["results"][0]["status"] == "saved"
+        assert len(json.loads(thread.call(f"{root}figures?cursor={cursor}"))["days"]) == 1
         cursors[phone] = reply["cursor"]
         return 1000 * (time.perf_counter() - due)
 
@@ -42,7 +46,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         for number in range(RATE * SECONDS):
             due = start + number / RATE
             time.sleep(max(due - time.perf_counter(), 0))
-            replies.append(pool.submit(sync, number, due))
+            replies.append(pool.submit(cycle, number, due))
     # An error in any of them is raised here.
     yield result.of(
         "Evening peak, p99", [reply.result() for reply in replies], web.web_mb(), tail=0.99

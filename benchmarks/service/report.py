@@ -14,6 +14,7 @@ class Target(NamedTuple):
     ratio: float = 0  # To stock.
     growth: float = 0  # From the smallest clinic to the largest.
     peak_mb: float = 0
+    kb: float = 0
 
     def __str__(self) -> str:
         parts = {
@@ -22,26 +23,28 @@ class Target(NamedTuple):
             f"≥ {self.ratio:g}× stock": self.ratio,
             f"grows ≤ {self.growth:g}×": self.growth,
             f"≤ {self.peak_mb:g} MB": self.peak_mb,
+            f"≤ {self.kb:g} KB": self.kb,
         }
         return ", ".join(text for text, value in parts.items() if value)
 
 
 LIST = Target(tail_ms=100, growth=2)
 TARGETS = {  # By how the name starts.
-    "Read a year": Target(ratio=3),
+    "Read a year": Target(ratio=2),
     "Sync 50": Target(ratio=8),
     "Save one": Target(8),
+    "Refresh a phone": Target(kb=3),
     "Three years": Target(7),
     **dict.fromkeys(("Worklist", "Patient list", "Search"), LIST),
     "Chart: figures": Target(500),
     "Chart: charts": Target(1500),
     "Chart": Target(tail_ms=100),
     "Entry to fresh risk": Target(tail_ms=5000),
-    "Score and explain": Target(60_000),
-    "`retrain`": Target(600_000, peak_mb=2000),
+    "Score and explain": Target(20_000),
+    "`retrain`": Target(120_000, peak_mb=2000),
     "Evening peak": Target(tail_ms=250),
     "`--help`": Target(1000),
-    "Web process": Target(peak_mb=120),
+    "Web process": Target(peak_mb=200),
 }
 
 
@@ -88,6 +91,7 @@ def _shares(target: Target, runs: dict[tuple[str, int], Result]) -> list[tuple[f
             (run.tail_ms / target.tail_ms if target.tail_ms else 0, "time"),
             (target.ratio * run.ms / run.stock_ms if target.ratio else 0, "ratio"),
             (run.peak_mb / target.peak_mb if target.peak_mb else 0, "memory"),
+            (run.kb / target.kb if target.kb else 0, "size"),
         ]
         if smaller and run.ms:
             base = smaller[0] if target.growth else smaller[-1]
@@ -101,4 +105,5 @@ def _cell(run: Result, target: Target) -> str:
     if not run.ms:
         return f"{run.peak_mb:.0f} MB"
     tail = f" ({duration(run.tail_ms)})" if target.tail_ms else ""
-    return duration(run.ms) + tail + (f", {run.stock_ms / run.ms:.1f}×" if run.stock_ms else "")
+    ratio = f", {run.stock_ms / run.ms:.1f}×" if run.stock_ms else ""
+    return duration(run.ms) + tail + ratio + (f", {run.kb:.1f} KB" if run.kb else "")

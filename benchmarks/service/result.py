@@ -9,6 +9,7 @@ class Result(NamedTuple):
     tail_ms: float  # The 95th centile, unless the name says otherwise.
     peak_mb: float
     stock_ms: float = 0
+    kb: float = 0  # The size of the reply.
 
 
 def of(

@@ -147,7 +147,7 @@ def running() -> Iterator[Web]:
             process = stack.enter_context(psutil.Popen(command, stdout=subprocess.DEVNULL, env=env))
             stack.callback(process.terminate)
             web.processes.append(process)
-        wait_until(lambda: _is_ready(port), 60)
+        wait_until(lambda: is_ready(port), 60)
         Patient.objects.filter(pk__lte=3).update(rescore_at=timezone.now())  # Loads the models.
         wait_for_worker()
         yield web
@@ -170,7 +170,7 @@ def mail() -> Iterator[tuple[str, list[Any]]]:
         smtp.stop()
 
 
-def _is_ready(port: int) -> bool:
+def is_ready(port: int) -> bool:
     with suppress(OSError):
         return Caller(port).send("/readyz")[0] == 200
     return False

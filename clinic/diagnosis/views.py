@@ -84,7 +84,11 @@ def intake(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
                 "answers": {"person": person.answers(), "headaches": filled},
             }
             writes.put(
-                patient, Intake, stored.key if stored else str(patient.uid), data, request.user
+                patient,
+                Intake,
+                key=stored.key if stored else str(patient.uid),
+                data=data,
+                actor=request.user,
             )
             return to_patient("diagnosis", patient)
         person.add_error(

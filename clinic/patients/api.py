@@ -9,7 +9,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from clinic import exports
 from clinic.documents import content, render
@@ -17,24 +16,15 @@ from clinic.patients.review import Review
 from clinic.treatments.rules.toxin import Rule
 from diary.accounts import access, audit
 from diary.accounts.audit_actions import Action
-from diary.models import Patient
-
-
-class PatientView(APIView):
-    patient: Patient
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.patient = access.patient(request.user, kwargs["patient_id"])
+from diary.accounts.patient_view import PatientView
 
 
 class ReviewView(PatientView):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, patient_id: int) -> Response:
         """For staff: the chart's figures, treatments, guideline rules and patterns."""
-        if self.patient.user_id == request.user.pk:
+        if self.is_own_record:
             raise exceptions.PermissionDenied("The review is for staff. See `summary`.")
-        audit.log(Action.RECORD_READ, self.patient, request.user, path=request.path)
         review = Review(self.patient)
         parts = (
             "today",
@@ -90,7 +80,7 @@ class SummaryPdfView(FileView):
             content.visit_summary(
                 Review(patient),
                 with_risk=access.sees_forecast(user, patient),
-                with_notes=patient.user_id != user.pk,
+                with_notes=not self.is_own_record,
             )
         )
 

@@ -92,7 +92,13 @@ def course(
     if stored and "delete" in request.POST:
         writes.edit(patient, stored, {"deleted": True}, request.user)
     elif form.is_valid():
-        writes.put(patient, Course, str(course_id or uuid4()), form.cleaned_data, request.user)
+        writes.put(
+            patient,
+            Course,
+            key=str(course_id or uuid4()),
+            data=form.cleaned_data,
+            actor=request.user,
+        )
     else:
         context = {"form": form, "stored": stored, "drugs": drugs.CATALOGUE}
         return page(request, member, "patient/course", patient=patient, **context)

@@ -17,8 +17,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from diary.accounts import access, devices, second_factor
+from diary.accounts.patient_view import PatientView
 from diary.api import responses
-from diary.api.base import PatientView, validated
+from diary.api.parameters import validated
 from diary.models import Patient, User
 from diary.phone import reminders
 from diary.record import fields

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from diary.accounts import access, diary_cookie, sign_outs
 from diary.api import responses
-from diary.api.base import validated
+from diary.api.parameters import validated
 from diary.phone import locks
 from diary.record import fields
 

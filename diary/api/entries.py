@@ -8,10 +8,11 @@ from rest_framework import exceptions, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from diary.api.base import PatientView, Period
+from diary.accounts.patient_view import PatientView
+from diary.api.parameters import Period, period
 from diary.models import CheckIn, Entry
 from diary.record import reads, writes
-from diary.record.fields import check_types, checked
+from diary.record.fields import check_types
 from diary.record.quota import OverLimitError
 from diary.record.serializers import EntrySerializer
 
@@ -30,7 +31,7 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     @extend_schema(parameters=[Period])
     def list(self, request: Request, patient_id: int) -> Response:
         """Entries by date."""
-        return Response(reads.entries(self.patient, self.model, *self.period()))
+        return Response(reads.entries(self.patient, self.model, *period(request)))
 
     def retrieve(self, request: Request, patient_id: int, id: str) -> Response:
         """One entry."""
@@ -41,21 +42,21 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     def create(self, request: Request, patient_id: int) -> Response:
         """Adds an entry. Sending it again with the same `id` adds nothing, and gives 200."""
         data = self._validated(request.data)
-        key = str(data.pop("id"))
-        stored = writes.locked(self.patient, self.model, key)
+        locked = writes.LockedEntry(self.patient, self.model, str(data.pop("id")))
+        stored = locked.stored
         if stored and stored.deleted and self.model is not CheckIn:
-            raise Conflict({"id": [f"{key} has been deleted."]})
+            raise Conflict({"id": [f"{locked.key} has been deleted."]})
         if stored is None or stored.deleted:
-            return Response(self._save(key, stored, data), status=201)
+            return Response(self._save(locked, data), status=201)
         if any(getattr(stored, name) != value for name, value in data.items()):
-            raise Conflict({"id": [f"{key} already exists with other values. Use PATCH."]})
+            raise Conflict({"id": [f"{locked.key} already exists with other values. Use PATCH."]})
         return Response(reads.as_row(stored))
 
     @transaction.atomic
     def partial_update(self, request: Request, patient_id: int, id: str) -> Response:
         """Changes the given fields. With `version`, gives 409 if the entry has moved on."""
-        stored = _live(writes.locked(self.patient, self.model, id.lower()))
-        given = dict(request.data)
+        locked = writes.LockedEntry(self.patient, self.model, id.lower())
+        stored, given = _live(locked.stored), dict(request.data)
         expected = given.get("version", stored.version)
         if type(expected) not in (int, float):
             raise exceptions.ValidationError({"version": ["Send a number."]})
@@ -63,27 +64,27 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
             raise Conflict({"version": [f"The entry is now at version {stored.version}."]})
         data = self._validated({**stored.written(), **given, "id": id}, changed=set(given))
         changed = {name: data[name] for name in stored.written() if name in given}
-        return Response(self._save(stored.key, stored, changed))
+        return Response(self._save(locked, changed))
 
     @transaction.atomic
     def destroy(self, request: Request, patient_id: int, id: str) -> Response:
         """Deletes an entry."""
-        stored = _live(writes.locked(self.patient, self.model, id.lower()))
-        self._save(stored.key, stored, {"deleted": True})
+        locked = writes.LockedEntry(self.patient, self.model, id.lower())
+        _live(locked.stored)
+        self._save(locked, {"deleted": True})
         return Response(status=204)
 
     def _validated(self, data: Any, **context: Any) -> dict[str, Any]:
-        check_types(self.serializer_class, self.request.data)
-        return checked(self.serializer_class, data, patient=self.patient, **context)
+        serializer = self.serializer_class(data=data, context={"patient": self.patient, **context})
+        check_types(serializer, self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
 
-    def _save(self, key: str, stored: Entry | None, data: dict[str, Any]) -> dict[str, Any]:
+    def _save(self, locked: writes.LockedEntry, data: dict[str, Any]) -> reads.Row:
         try:
-            entry = writes.put_locked(
-                self.patient, self.model, key, stored, data, self.request.user
-            )
+            return reads.as_row(locked.write(data, actor=self.request.user))
         except OverLimitError as error:
             raise exceptions.ValidationError({"id": error.messages}) from error
-        return reads.as_row(entry)
 
 
 def _live(entry: Entry | None) -> Entry:

@@ -11,8 +11,9 @@ from rest_framework.views import APIView
 
 from diary.accounts import access, audit, devices, diary_cookie
 from diary.accounts.audit_actions import Action
+from diary.accounts.patient_view import PatientView
 from diary.api import responses
-from diary.api.base import PatientView, Period, validated
+from diary.api.parameters import Period, period, validated
 from diary.models import Clinic, Patient
 from diary.phone import locks, setup
 from diary.record import reads, summary
@@ -23,6 +24,12 @@ PAGE = 500
 class PatientFilter(serializers.Serializer):
     reference = serializers.CharField(required=False)
     after = serializers.IntegerField(default=0, help_text="The last `id` of the page before.")
+
+
+class Since(serializers.Serializer):
+    cursor = serializers.IntegerField(
+        default=0, min_value=0, help_text="From this endpoint’s last reply. 0 gives every day."
+    )
 
 
 class MeView(APIView):
@@ -63,16 +70,30 @@ class DaysView(PatientView):
     @extend_schema(parameters=[Period], responses=responses.Day(many=True))
     def get(self, request: Request, patient_id: int) -> Response:
         """One row for each date with an entry. Null is unknown, and so is a missing date."""
-        return Response(reads.days(self.patient, *self.period()))
+        return Response(reads.days(self.patient, *period(request)))
 
 
 class SummaryView(PatientView):
     @extend_schema(responses=responses.Summary)
     def get(self, request: Request, patient_id: int) -> Response:
         """Monthly counts for a year, medication days, questionnaire scores and the forecast."""
-        shown = access.sees_forecast(request.user, self.patient)
-        forecast = _forecast(self.patient) if shown else None
-        return Response(summary.summary(self.patient) | {"forecast": forecast})
+        return Response(_summary(self.patient, request.user))
+
+
+class FiguresView(PatientView):
+    @extend_schema(parameters=[Since], responses=responses.Figures)
+    def get(self, request: Request, patient_id: int) -> Response:
+        """What an app fetches after a sync: the summary, and only the days that have changed."""
+        cursor, patient = validated(Since(data=request.query_params))["cursor"], self.patient
+        spans = reads.changed_spans(patient, cursor)
+        return Response(
+            {
+                "summary": _summary(patient, request.user),
+                "changed": [span._asdict() for span in spans],
+                "days": [day for span in spans for day in reads.days(patient, *span)],
+                "cursor": patient.revision,
+            }
+        )
 
 
 class ForecastView(PatientView):
@@ -100,6 +121,11 @@ def _patient(patient: Patient) -> dict[str, Any]:
         name: getattr(patient, name) for name in ("id", "uid", "reference", "name", "timezone")
     }
     return details | {"clinic": _clinic(patient.clinic)}
+
+
+def _summary(patient: Patient, reader: Any) -> dict[str, Any]:
+    forecast = _forecast(patient) if access.sees_forecast(reader, patient) else None
+    return {**summary.summary(patient), "forecast": forecast}
 
 
 def _forecast(patient: Patient) -> dict[str, Any]:

@@ -138,6 +138,18 @@ class Summary(s.Serializer):
     )
 
 
+class Span(s.Serializer):
+    first = s.DateField()
+    last = s.DateField()
+
+
+class Figures(s.Serializer):
+    summary = Summary()
+    changed = Span(many=True, help_text="Drop the days that you hold on these dates.")
+    days = Day(many=True, help_text="The days that are now on those dates.")
+    cursor = s.IntegerField(help_text="Send it next time.")
+
+
 class Setup(s.Serializer):
     discharged = s.BooleanField()
     intake = s.DictField(help_text="Its pages of questions, and the answers that need advice.")

@@ -9,9 +9,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from diary.accounts.patient_view import PatientView
 from diary.accounts.serializers import TIME_ZONES
 from diary.api import responses
-from diary.api.base import PatientView
 from diary.models import ENTRY_MODELS, Patient
 from diary.phone import reminders
 from diary.record import fields, reads, resent_imports, writes
@@ -69,18 +69,18 @@ class SyncView(PatientView):
     )
     def post(self, request: Request, patient_id: int) -> Response:
         """Applies each change on its own merits. Replays and any order give the same record."""
-        batch = fields.checked(BatchSerializer, request.data)
+        batch = BatchSerializer().run_validation(request.data)
         patient, now = self.patient, timezone.now()
         if abs(now - batch.get("device_time", now)) > CLOCK_TOLERANCE:
             problem = ["This device’s clock is wrong. Correct the times, and send again."]
             return Response({"device_time": problem, "server_time": now}, status=409)
 
         zone = batch.get("timezone", patient.timezone)
-        if zone != patient.timezone and zone in TIME_ZONES and patient.user_id == request.user.pk:
+        if zone != patient.timezone and zone in TIME_ZONES and self.is_own_record:
             reminders.change_preferences(patient, request.user, timezone=zone)
 
         reset = cursors.must_resend(batch["cursor"], patient.revision, patient.purged_revision)
-        parsed = [_parse(patient, item) for item in batch["changes"]]
+        parsed = list(map(_Parser(patient).parse, batch["changes"]))
         changes = [change for change in parsed if isinstance(change, writes.Change)]
         resent = [change for change in parsed if isinstance(change, Resent)]
         outcomes = writes.apply(patient, changes, request.user) if changes else []
@@ -98,8 +98,9 @@ class SyncView(PatientView):
         )
 
 
-def _news(patient: Patient, cursor: int, outcomes: list[writes.Outcome]) -> list[dict[str, Any]]:
-    """Usually this batch is the only write since the cursor, and nothing need be read back."""
+def _news(patient: Patient, cursor: int, outcomes: list[writes.Outcome]) -> list[reads.Row]:
+    """The entries that changed after the cursor."""
+    # Usually this batch is the only write since then, and nothing need be read back.
     saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}.values()
     if saved and cursor + 1 == patient.revision:
         return [
@@ -109,35 +110,42 @@ def _news(patient: Patient, cursor: int, outcomes: list[writes.Outcome]) -> list
     return reads.changed_since(patient, cursor)
 
 
-def _parse(patient: Patient, item: Any) -> writes.Change | Resent | Any:
-    """A `Change`, a `Resent`, or its errors."""
-    try:
-        return _change(patient, fields.checked(ChangeSerializer, {} if item is None else item))
-    except serializers.ValidationError as error:
-        return error.detail
+class _Parser:
+    """Validates a batch's changes one by one, with one serializer for each kind of entry."""
 
+    def __init__(self, patient: Patient) -> None:
+        self.context: dict[str, Any] = {"patient": patient}
+        self.envelope = ChangeSerializer()
+        self.serializers = {kind: each(context=self.context) for kind, each in SERIALIZERS.items()}
 
-def _change(patient: Patient, change: dict[str, Any]) -> writes.Change | Resent:
-    if "id" not in change["data"]:
-        raise serializers.ValidationError({"id": ["This field is required."]})
-    changed = set(change.get("changed", change["data"]))
-    data = fields.checked(
-        SERIALIZERS[change["kind"]], change["data"], patient=patient, changed=changed
-    )
-    key = str(data.pop("id"))
-    if missing := changed - change["data"].keys():
-        raise serializers.ValidationError(
-            {"changed": [f"Not in data: {', '.join(sorted(missing))}."]}
+    def parse(self, item: Any) -> writes.Change | Resent | serializers.ValidationError:
+        try:
+            return self._change(self.envelope.run_validation({} if item is None else item))
+        except serializers.ValidationError as error:
+            return error
+
+    def _change(self, change: dict[str, Any]) -> writes.Change | Resent:
+        if "id" not in change["data"]:
+            raise serializers.ValidationError({"id": ["This field is required."]})
+        changed = self.context["changed"] = set(change.get("changed", change["data"]))
+        data = dict(self.serializers[change["kind"]].run_validation(change["data"]))
+        key = str(data.pop("id"))
+        if missing := changed - change["data"].keys():
+            raise serializers.ValidationError(
+                {"changed": [f"Not in data: {', '.join(sorted(missing))}."]}
+            )
+        base = change["base"]
+        version = change.get("version", base + 1)
+        if version <= base:
+            raise serializers.ValidationError({"version": ["Must be above base."]})
+        model = ENTRY_MODELS[change["kind"]]
+        parsed = writes.Change(
+            model, key, data, changed=changed & data.keys(), base=base, version=version
         )
-    version = change.get("version", change["base"] + 1)
-    if version <= change["base"]:
-        raise serializers.ValidationError({"version": ["Must be above base."]})
-    model = ENTRY_MODELS[change["kind"]]
-    parsed = writes.Change(model, key, data, changed & data.keys(), change["base"], version)
-    is_unedited = change["base"] == 0
-    if is_unedited and ("imported" in change or _is_unmarked_import(change)):
-        return Resent(parsed, change.get("imported", resent_imports.UNKNOWN))
-    return parsed
+        is_unedited = base == 0
+        if is_unedited and ("imported" in change or _is_unmarked_import(change)):
+            return Resent(parsed, change.get("imported", resent_imports.UNKNOWN))
+        return parsed
 
 
 def _is_unmarked_import(change: dict[str, Any]) -> bool:
@@ -157,8 +165,8 @@ def _results(
     for original, item in zip(sent, parsed, strict=True):
         if isinstance(item, writes.Change):
             yield _result(next(outcomes))
-        elif not isinstance(item, Resent):
-            yield {"status": "rejected", "errors": item}
+        elif isinstance(item, serializers.ValidationError):
+            yield {"status": "rejected", "errors": item.detail}
         elif outcome := next(taken):
             yield _result(outcome)
         else:

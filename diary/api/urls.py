@@ -69,6 +69,7 @@ one_patient = [
     *(url for names in COLLECTIONS.items() for url in entry_urls(*names)),
     path("days", patients.DaysView.as_view()),
     path("summary", patients.SummaryView.as_view()),
+    path("figures", patients.FiguresView.as_view()),
     path("forecast", patients.ForecastView.as_view()),
     path("setup", patients.SetupView.as_view()),
     path("preferences", account.PreferencesView.as_view()),

@@ -4,6 +4,7 @@ import json
 from datetime import date, datetime, time
 from hashlib import sha256
 from importlib.resources import files
+from typing import Any, Self
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
@@ -17,6 +18,8 @@ from diary.rules.questionnaires import INSTRUMENTS
 
 
 class Clinic(models.Model):
+    """A headache clinic and its settings. Its patients and its models are its own."""
+
     class Kind(models.TextChoices):
         REAL = "real"
         PUBLIC = "public", "Demo, with published data"
@@ -70,7 +73,18 @@ class Wording(models.Model):
         return f"licensed-{sha256(text.encode()).hexdigest()[:12]}"
 
 
+class PatientQuerySet(models.QuerySet["Patient"]):
+    def owned_by(self, user: Any) -> Self:
+        return self.filter(user=user)
+
+    def seen_at_work_by(self, user: Any) -> Self:
+        """The patients of each clinic where this user is staff."""
+        return self.filter(clinic__in=user.memberships.values("clinic"))
+
+
 class Patient(models.Model):
+    """A person who keeps a diary at one clinic. They have an account only once they have joined."""
+
     class Sex(models.TextChoices):
         FEMALE = "female"
         MALE = "male"
@@ -118,10 +132,13 @@ class Patient(models.Model):
     revision = models.BigIntegerField(default=0)  # Raised by every write.
     written_on = models.DateField(null=True)  # In UTC.
     written_bytes = models.BigIntegerField(default=0)  # On that day. See `diary.record.quota`.
+    changed_days = models.JSONField(default=list)  # See `diary.rules.changed_days`.
     purged_revision = models.BigIntegerField(default=0)  # When entries last went without trace.
     rescore_at = models.DateTimeField(default=clock.now, db_index=True)
     review_at = models.DateTimeField(default=clock.now, db_index=True)  # For the worklist.
     recount_at = models.DateTimeField(null=True, db_index=True)  # After a change of migraine rule.
+
+    objects = PatientQuerySet.as_manager()
 
     class Meta:
         constraints = [

@@ -7,7 +7,7 @@ from diary.models.clinics import Patient
 
 
 class Day(models.Model):
-    """Rebuilt by `diary.rules.days` with every write. A date with no row is unknown."""
+    """What is known of one date in a diary, rebuilt with every write. A date with no row is unknown."""
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="days", db_index=False)
     date = models.DateField()

@@ -1,6 +1,5 @@
 """What patients log. Editable fields are theirs to write; null or blank means unanswered."""
 
-from collections.abc import Mapping
 from datetime import timedelta
 from functools import cache
 from typing import Any, ClassVar, Self
@@ -8,7 +7,6 @@ from typing import Any, ClassVar, Self
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import OuterRef, Value
-from django.db.models.base import ModelState
 from django.db.models.functions import Cast, Replace
 
 from diary.models import choices
@@ -79,11 +77,13 @@ class Entry(Importable):
     @classmethod
     @cache
     def written_fields(cls) -> list[str]:
+        """The fields that a patient or a member of staff can set."""
         return [f.name for f in cls._meta.fields if f.editable and not f.primary_key]
 
     @classmethod
     @cache
     def shown_fields(cls) -> list[str]:
+        """The fields that the API and the exports show."""
         hidden = (
             "id",
             "patient",
@@ -95,30 +95,12 @@ class Entry(Importable):
         )
         return [f.name for f in cls._meta.fields if f.name not in hidden]
 
-    @classmethod
-    def build(cls, data: Mapping[str, Any], **more: Any) -> Self:
-        """As `cls(**data)`, in a tenth of the time, which an import of a million rows needs."""
-        entry = cls.__new__(cls)
-        entry.__dict__ = {
-            **cls._defaults(),
-            **data,
-            **more,
-            "field_versions": {},
-            "_state": ModelState(),
-        }
-        return entry
-
-    @classmethod
-    @cache
-    def _defaults(cls) -> dict[str, Any]:
-        return {field.attname: field.get_default() for field in cls._meta.fields}
-
     def written(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.written_fields()}
 
     @classmethod
     def lost_on_deletion(cls) -> dict[str, Any]:
-        """The fields that deleting resets. None, so that it can be undone."""
+        """The fields that deleting resets. Most kinds reset none, so that it can be undone."""
         return {}
 
     def derive(self) -> None:
@@ -131,6 +113,8 @@ class Entry(Importable):
 
 
 class Attack(Entry):
+    """One headache, from its start to its end."""
+
     kind = "attack"
 
     start = MomentField()
@@ -193,6 +177,8 @@ class PainReading(Entry):
 
 
 class Dose(Entry):
+    """A medicine, taken once."""
+
     kind = "dose"
 
     at = MomentField()
@@ -246,9 +232,9 @@ class CheckIn(Entry):
     @classmethod
     @cache
     def lost_on_deletion(cls) -> dict[str, Any]:
-        """Every answer: the date can be answered again, by a phone that knows nothing of this."""
+        """Every answer, since a phone that knows nothing of the deletion may answer the date again."""
         answers = set(cls.written_fields()) - {"date", "entered_at", "deleted"}
-        return {name: value for name, value in cls._defaults().items() if name in answers}
+        return {name: value for name, value in cls().written().items() if name in answers}
 
     @classmethod
     def is_blank(cls, row: Any) -> bool:
@@ -275,9 +261,8 @@ class Course(Entry):
     stopped_on = models.DateField(null=True, blank=True)
     stop_reason = models.CharField(max_length=20, choices=choices.StopReason, blank=True)
     stop_reported_on = models.DateField(null=True, editable=False)  # If it was by the patient.
-    stop_version = models.BigIntegerField(
-        default=0, editable=False
-    )  # Tells one stop from the next.
+    # Tells one stop from the next.
+    stop_version = models.BigIntegerField(default=0, editable=False)
 
     @property
     def is_running(self) -> bool:
@@ -285,6 +270,8 @@ class Course(Entry):
 
 
 class Questionnaire(Entry):
+    """One set of answers to an instrument such as HIT-6."""
+
     kind = "questionnaire"
 
     date = models.DateField()
@@ -302,6 +289,8 @@ class Questionnaire(Entry):
 
 
 class Intake(Entry):
+    """The patient's account of their headaches, from which the diagnosis is worked out."""
+
     kind = "intake"
     bookkeeping = ("raised",)
 

@@ -1,10 +1,8 @@
 """Serializer parts that refuse what DRF would let through or quietly reinterpret."""
 
 import math
-import threading
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 from typing import Any
 
 from django.http import QueryDict
@@ -21,15 +19,9 @@ JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
 ]
 
 
-def checked(serializer_class: Any, data: Any, **context: Any) -> dict[str, Any]:
-    """Raises ValidationError. Building a serializer costs far more than using one, so each is kept."""
-    serializer = _kept(serializer_class, threading.get_ident())
-    serializer._context = context
-    return dict(serializer.run_validation(data))
-
-
-def check_types(serializer_class: Any, data: Any) -> None:
-    if problems := _type_problems(_kept(serializer_class, threading.get_ident()), data):
+def check_types(serializer: serializers.BaseSerializer, data: Any) -> None:
+    """Raises ValidationError for a value of the wrong JSON type."""
+    if problems := _type_problems(serializer, data):
         raise serializers.ValidationError(problems)
 
 
@@ -49,11 +41,6 @@ def _type_problems(field: Any, value: Any) -> Any:
     return {
         key: found for key, part in parts.items() if (found := _type_problems(part, value[key]))
     }
-
-
-@lru_cache(maxsize=256)
-def _kept(serializer_class: type[serializers.Serializer], thread: int) -> Any:
-    return serializer_class()
 
 
 class Strict(serializers.Serializer):

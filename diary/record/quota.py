@@ -11,7 +11,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import F, Sum
 from django.utils.translation import gettext as _
 
-from diary import sql
 from diary.models import Attack, Entry, Patient, RedFlag
 
 # Deleted entries count, since their rows stay. A check-in is limited by its date.
@@ -68,8 +67,7 @@ class Allowance:
 
     def _count(self, model: type[Entry]) -> int:
         if model.kind not in self.counts:
-            statement = f"SELECT count(*) FROM {model._meta.db_table} WHERE patient_id = %s"
-            [(self.counts[model.kind],)] = sql.execute(statement, self.patient.pk)
+            self.counts[model.kind] = model.objects.filter(patient=self.patient).count()
         return self.counts[model.kind]
 
     def _stored_nights(self) -> int:
@@ -89,5 +87,6 @@ def check_import(patient: Patient, entries: Sequence[Entry]) -> None:
 
 
 def _nights(entry: Entry | None) -> int:
-    is_counted = isinstance(entry, Attack) and not entry.deleted
-    return (entry.last_date - entry.date).days if is_counted else 0  # type: ignore[union-attr]
+    if isinstance(entry, Attack) and not entry.deleted:
+        return (entry.last_date - entry.date).days
+    return 0

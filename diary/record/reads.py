@@ -8,6 +8,8 @@ from diary import bulk
 from diary.models import ENTRY_MODELS, Day, Entry, Patient
 from diary.models.entries import EntryQuerySet
 from diary.record.questionnaires import wording_note
+from diary.rules import changed_days, cursors
+from diary.rules.changed_days import EVERY_DAY, Span
 
 Row = dict[str, Any]  # An entry. Its fields depend on its kind.
 
@@ -22,7 +24,8 @@ def days(
     fields: Sequence[str] = DAY_FIELDS,
 ) -> list[Any]:
     """The patient's logged days, oldest first."""
-    return bulk.read_days([patient.pk], fields, first, last)
+    rows = bulk.read(Day, fields, patient_ids=[patient.pk], first=first, last=last)
+    return [dict(zip(fields, row, strict=False)) for row in rows]
 
 
 def days_of(
@@ -31,9 +34,17 @@ def days_of(
     """As `days`, for a batch of patients in one query. Each of them has a list, even if empty."""
     found: dict[int, list[Any]] = {pk: [] for pk in patient_ids}
     if patient_ids:
-        for day in bulk.read_days(patient_ids, (*fields, "patient_id"), first, date.max):
-            found[day.pop("patient_id")].append(day)
+        columns = (*fields, "patient_id")
+        for row in bulk.read(Day, columns, patient_ids=patient_ids, first=first, last=date.max):
+            found[row[-1]].append(dict(zip(fields, row, strict=False)))
     return found
+
+
+def changed_spans(patient: Patient, cursor: int) -> list[Span]:
+    """The dates that a device must fetch again, if it last fetched at this revision."""
+    if not cursor or cursors.must_resend(cursor, patient.revision, purged_revision=0):
+        return [EVERY_DAY]
+    return changed_days.since(patient.changed_days, cursor)
 
 
 def entries(

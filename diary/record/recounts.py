@@ -7,7 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from diary.models import Clinic, Patient
-from diary.record import days, writes
+from diary.record import writes
+from diary.rules.changed_days import EVERY_DAY
 from diary.work import rescoring
 
 RECOUNTS_A_SWEEP = 40
@@ -35,5 +36,4 @@ def recount(patients: QuerySet[Patient], at_most: int | None = None) -> None:
                 .exclude(recount_at=None)
                 .update(recount_at=None)
             ):
-                days.rebuild(patient)
-                writes.mark_changed(patient)
+                writes.mark_changed(patient, rebuild=EVERY_DAY)

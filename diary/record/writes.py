@@ -7,15 +7,18 @@ from datetime import date
 from typing import Any
 from uuid import UUID, uuid5
 
-from django.db import connection, transaction
+from django.db import transaction
+from django.db.models import F
 from django.http import Http404
 from django.utils import timezone
 
-from diary import bulk, sql
+from diary import bulk
 from diary.accounts import audit
 from diary.accounts.audit_actions import Action
 from diary.models import ENTRY_MODELS, Course, Entry, Intake, Patient, RedFlag
 from diary.record import days, quota, reports
+from diary.rules import changed_days
+from diary.rules.changed_days import EVERY_DAY, Span
 from diary.rules.intake.flags import Flag
 from diary.rules.merge import merge
 
@@ -25,6 +28,8 @@ Targets = dict[tuple[type[Entry], str], Entry]  # The stored entries that change
 
 @dataclass
 class Change:
+    """One writer's edit to one entry."""
+
     model: type[Entry]
     key: str
     data: dict[str, Any]  # The whole entry as the writer sees it, already validated.
@@ -35,6 +40,8 @@ class Change:
 
 @dataclass
 class Outcome:
+    """What became of a change."""
+
     entry: Entry
     created: bool
     saved: bool = False
@@ -97,7 +104,7 @@ def _apply(
 
 @transaction.atomic(savepoint=False)
 def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: Any) -> None:
-    """The caller holds the lock, and has left out whatever is already stored."""
+    """Stores a file's entries. The caller holds the lock, and has left out those already stored."""
     quota.check_import(patient, entries)
     flags = []
     for entry in entries:
@@ -111,7 +118,10 @@ def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: 
 
 @transaction.atomic(savepoint=False)
 def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> None:
-    """Leaves no deleted rows, which would still reach devices: the file may be someone else's."""
+    """Takes out an import's entries, and restores those that it had completed.
+
+    It leaves no deleted rows, which would still reach devices: the file may be someone else's.
+    """
     lock(patient)
     reports.undoing_import.send(None, patient=patient, import_id=import_id)
     for kind, key, earlier in completed:
@@ -122,49 +132,48 @@ def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> No
                 entry.save()
     for model in ENTRY_MODELS.values():
         model.objects.filter(patient=patient, import_id=import_id).delete()
-    mark_changed(patient)
+    mark_changed(patient, rebuild=EVERY_DAY)
     Patient.objects.filter(pk=patient.pk).update(purged_revision=patient.revision)
-    days.rebuild(patient)
+
+
+class LockedEntry:
+    """One entry, stored or not, that nobody else can change until the transaction ends."""
+
+    def __init__(self, patient: Patient, model: type[Entry], key: str) -> None:
+        lock(patient)
+        self.patient, self.model, self.key = patient, model, key
+        self.stored = next(stored(patient, model, [key]), None)
+
+    def write(self, data: dict[str, Any], *, actor: Any) -> Entry:
+        """Sets these fields. An entry that is new, or was deleted, starts afresh."""
+        entry, now = self.stored, self.patient.now()
+        if entry is None or entry.deleted:
+            blank = self.model().written() if entry else {}
+            data = blank | {"entered_at": now.replace(microsecond=0)} | data
+        base = entry.version if entry else 0
+        version = max(base + 1, int(now.timestamp() * 1000))
+        change = Change(self.model, self.key, data, base=base, version=version)
+        targets = {(self.model, self.key): entry} if entry else {}
+        (outcome,) = _apply(self.patient, [change], targets, actor)
+        if outcome.refusal:
+            raise outcome.refusal
+        return outcome.entry
 
 
 @transaction.atomic(savepoint=False)
-def put(patient: Patient, model: type[Entry], key: str, data: dict[str, Any], actor: Any) -> Entry:
-    """Edits the entry with this key. If there is none, or it was deleted, it starts afresh."""
-    return put_locked(patient, model, key, locked(patient, model, key), data, actor)
-
-
-def locked(patient: Patient, model: type[Entry], key: str) -> Entry | None:
-    """The entry as it stays until the transaction ends."""
-    lock(patient)
-    return next(stored(patient, model, [key]), None)
-
-
-def put_locked(
-    patient: Patient,
-    model: type[Entry],
-    key: str,
-    entry: Entry | None,
-    data: dict[str, Any],
-    actor: Any,
+def put(
+    patient: Patient, model: type[Entry], *, key: str, data: dict[str, Any], actor: Any
 ) -> Entry:
-    """As `put`, for a caller who has looked at what `locked` gave."""
-    now = patient.now()
-    if entry is None or entry.deleted:
-        blank = model().written() if entry else {}
-        data = blank | {"entered_at": now.replace(microsecond=0)} | data
-    base = entry.version if entry else 0
-    change = Change(model, key, data, base=base, version=max(base + 1, int(now.timestamp() * 1000)))
-    (outcome,) = _apply(patient, [change], {(model, key): entry} if entry else {}, actor)
-    if outcome.refusal:
-        raise outcome.refusal
-    return outcome.entry
+    """Creates or updates the entry with this key."""
+    return LockedEntry(patient, model, key).write(data, actor=actor)
 
 
 @transaction.atomic(savepoint=False)
 def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> None:
-    """Leaves alone an entry that has been deleted meanwhile."""
-    if (current := locked(patient, type(entry), entry.key)) and not current.deleted:
-        put_locked(patient, type(entry), entry.key, current, data, actor)
+    """Updates an entry, unless it has been deleted meanwhile."""
+    locked = LockedEntry(patient, type(entry), entry.key)
+    if locked.stored and not locked.stored.deleted:
+        locked.write(data, actor=actor)
 
 
 def mark_seen(patient: Patient, keys: Collection[str]) -> None:
@@ -176,32 +185,40 @@ def mark_seen(patient: Patient, keys: Collection[str]) -> None:
 
 def lock(patient: Patient) -> None:
     """Makes writes to one record take turns, until the transaction ends."""
-    locking = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
-    names = ("revision", "purged_revision", "written_on", "written_bytes")
-    found = sql.select(Patient, names, f"id = %s{locking}", patient.pk)
+    row = Patient.objects.select_for_update(no_key=True).filter(pk=patient.pk)
+    found = row.values_list(
+        "revision", "purged_revision", "changed_days", "written_on", "written_bytes"
+    )
     if not found:
         raise ErasedError
-    patient.revision, patient.purged_revision, written_on, written_bytes = found[0]
+    patient.revision, patient.purged_revision, patient.changed_days, written_on, written_bytes = (
+        found[0]
+    )
     patient.written_on = timezone.now().date()
     patient.written_bytes = written_bytes if written_on == patient.written_on else 0
 
 
-def mark_changed(patient: Patient) -> None:
-    """Tells devices that there is more to fetch, and the worker that the risk is stale."""
+def mark_changed(patient: Patient, *, rebuild: Span | None = None) -> None:
+    """Rebuilds these days, tells devices that there is more to fetch, and makes the risk due."""
     patient.revision += 1
+    if rebuild:
+        days.rebuild(patient, rebuild)
+        patient.changed_days = changed_days.noted(patient.changed_days, patient.revision, rebuild)
     now = timezone.now()
-    sql.execute(
-        "UPDATE diary_patient SET revision = revision + 1, rescore_at = %s, review_at = %s, "
-        "written_on = %s, written_bytes = %s WHERE id = %s",
-        *(now, now, patient.written_on, patient.written_bytes, patient.pk),
+    Patient.objects.filter(pk=patient.pk).update(
+        revision=F("revision") + 1,
+        changed_days=patient.changed_days,
+        written_on=patient.written_on,
+        written_bytes=patient.written_bytes,
+        rescore_at=now,
+        review_at=now,
     )
 
 
 def stored(patient: Patient, model: type[Entry], keys: Sequence[str]) -> Iterator[Entry]:
+    """The patient's entries that have these keys, deleted ones included."""
     for start in range(0, len(keys), KEYS_A_QUERY):
-        some = keys[start : start + KEYS_A_QUERY]
-        where = f"patient_id = %s AND key IN ({sql.marks(some)})"
-        yield from sql.objects(model, where, patient.pk, *some)
+        yield from model.objects.filter(patient=patient, key__in=keys[start : start + KEYS_A_QUERY])
 
 
 def _note_reports(
@@ -224,7 +241,7 @@ def _note_reports(
 
 
 def _red_flags(patient: Patient, intake: Intake, given: Iterable[Flag]) -> list[Change]:
-    """An emergency answer is a red flag however it arrives, and even if the intake is unfinished."""
+    """Makes a red flag of each emergency answer, even if the intake is unfinished."""
     now = patient.now().replace(microsecond=0)
     signs = {flag.sign: intake.raised[flag.key] for flag in given if flag.sign}
     return [
@@ -248,7 +265,7 @@ def _targets(patient: Patient, changes: Sequence[Change]) -> Targets:
 def _draft(patient: Patient, change: Change, earlier: Entry | None) -> Entry:
     """An entry to merge the change into, which can be thrown away if the change is refused."""
     if earlier is None:
-        return change.model.build(change.data, patient_id=patient.pk, key=change.key)
+        return change.model(**change.data, patient_id=patient.pk, key=change.key)
     draft = copy(earlier)
     draft.field_versions = dict(earlier.field_versions)
     return draft
@@ -288,14 +305,12 @@ def _store(
 ) -> None:
     if not entries:
         return
-    mark_changed(patient)
     for entry in entries:
-        entry.revision = patient.revision
+        entry.revision = patient.revision + 1
     for model in {type(entry) for entry in entries}:
         rows = (vars(entry) for entry in entries if type(entry) is model)
         bulk.upsert(model, rows, unique=("patient_id", "key"))
-    if dates:
-        days.rebuild(patient, min(dates), max(dates))
+    mark_changed(patient, rebuild=Span(min(dates), max(dates)) if dates else None)
     # The phone app, and an exported record, bring their own red flag with the answer.
     brought = {entry.sign for entry in entries if isinstance(entry, RedFlag) and not entry.seen}
     if missing := [flag for flag in flags if flag.data["sign"] not in brought]:

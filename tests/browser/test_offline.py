@@ -196,7 +196,7 @@ def test_an_entry_made_just_as_a_sync_ends_is_sent_at_once(phone):
         phone.tap("Headache started")
         route.fulfill(response=response)
 
-    phone.page.route("**/summary", log_meanwhile, times=1)
+    phone.page.route("**/figures?*", log_meanwhile, times=1)
     phone.tap("No headache today")
     phone.sees("Headache since")
     phone.synced()

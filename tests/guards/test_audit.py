@@ -26,7 +26,7 @@ UNAUDITED = {
         "versions.keep_hyperparameters",
         "versions.note_load_error",
     ),
-    *("alerts", "review", "writes.mark_seen"),
+    *("alerts", "review", "writes.mark_seen", "writes.mark_changed"),
     # Their `update` is a dictionary's.
     *("diaries.read", "storing.read"),
     # They keep a sign-in going, or send mail about one.

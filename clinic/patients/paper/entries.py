@@ -22,11 +22,11 @@ def save_days(patient: Patient, rows: dict[date, dict[str, Any]], actor: Any) ->
     """`rows` holds only what was changed: fields of `CheckIn`, and `drugs`."""
     for day, row in rows.items():
         if answers := {name: value for name, value in row.items() if name != "drugs"}:
-            writes.put(patient, CheckIn, str(day), {"date": day, **answers}, actor)
+            writes.put(patient, CheckIn, key=str(day), data={"date": day, **answers}, actor=actor)
         if "drugs" in row:
             keys = dose_keys(patient, day)
             for key, drug in zip(keys, row["drugs"], strict=False):
                 dose = {"at": patient.local(day, time(12)), "time_known": False, "drug": drug}
-                writes.put(patient, Dose, key, dose, actor)
+                writes.put(patient, Dose, key=key, data=dose, actor=actor)
             for extra in Dose.objects.filter(patient=patient, key__in=keys[len(row["drugs"]) :]):
                 writes.edit(patient, extra, {"deleted": True}, actor)

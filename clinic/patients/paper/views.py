@@ -97,6 +97,10 @@ def questionnaire(
     entry = {"date": day, "instrument": key, "wording": definition["wording"], "answers": answers}
     # One paper form a date, so entering it again corrects it.
     writes.put(
-        patient, Questionnaire, str(uuid5(patient.uid, f"paper {key} {day}")), entry, request.user
+        patient,
+        Questionnaire,
+        key=str(uuid5(patient.uid, f"paper {key} {day}")),
+        data=entry,
+        actor=request.user,
     )
     return to_patient("chart", patient)

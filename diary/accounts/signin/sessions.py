@@ -39,9 +39,9 @@ class SessionStore(SessionBase):
         return AnonymousUser()
 
     def load(self) -> dict[str, Any]:
-        if found := credentials.find("diary_session", "t.data", self.session_key or ""):
-            (data,), self._holder = found
-            return json.loads(data)
+        if found := credentials.find(Session, self.session_key or ""):
+            self._holder = found.user
+            return json.loads(found.data)
         self._session_key = None
         return {}
 

@@ -30,7 +30,9 @@ class History:
         return self.patient.today() - timedelta(days)
 
     def put(self, model, key=None, **data):
-        return writes.put(self.patient, model, key or str(uuid4()), data, self.patient.user).key
+        return writes.put(
+            self.patient, model, key=key or str(uuid4()), data=data, actor=self.patient.user
+        ).key
 
     def edit(self, model, key, **data):
         entry = model.objects.get(patient=self.patient, key=key)

@@ -82,9 +82,11 @@ function pause() {
 }
 
 async function refresh(everything) {
-  const names = ["summary", "days", ...(everything ? ["setup", "preferences"] : [])];
-  const values = await Promise.all(names.map(async (name) => [name, await api(name)]));
-  await write([], Object.fromEntries(values));
+  const { days: held = [], daysCursor = 0 } = meta;
+  const paths = [`figures?cursor=${daysCursor}`, ...(everything ? ["setup", "preferences"] : [])];
+  const [{ summary, changed, days, cursor }, setup, preferences] = await Promise.all(paths.map((path) => api(path)));
+  const kept = held.filter(({ date }) => !changed.some(({ first, last }) => first <= date && date <= last));
+  await write([], { summary, days: [...kept, ...days], daysCursor: cursor, ...(everything && { setup, preferences }) });
   if (everything) refreshedAt = performance.now();
 }
 
@@ -117,7 +119,7 @@ async function exchange(mayCorrectClock = true) {
     ...sent.flatMap((entry, index) => settle(entry, reply.results[index])),
     ...reply.entries.map((row) => [keyOf(row.kind, row.data.id), (entry) => received(row, entry)]),
   ];
-  await write(edits, { cursor: reply.cursor, syncedAt: now() });
+  await write(edits, { cursor: reply.cursor, syncedAt: now(), ...(reply.reset && { daysCursor: 0 }) });
   await redateImpossible(); // The server has just agreed with this clock.
 }
 
