@@ -11,22 +11,30 @@ from itertools import count, islice
 from uuid import uuid4
 
 from django.core.management import call_command
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import Model
 
 from clinic.diagnosis.cases import import_cases
 from clinic.models import Baseline, Case, Injection, Prediction
 from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated, stories
 from deploy.demo.entries import Diary
-from diary import search, sql
+from diary import search
 from diary.accounts import clinics
-from diary.models import ENTRY_MODELS, Clinic, Day, Patient
+from diary.models import ENTRY_MODELS, Clinic, Day, Patient, Task
 
 SIMULATED = 100
 DAYS = 730
 FORECAST_DAYS = 84
 SEED = 7
-COPIED: tuple[sql.Model, ...] = (*ENTRY_MODELS.values(), Day, Injection, Baseline, Prediction)
+COPIED: tuple[type[Model], ...] = (
+    *ENTRY_MODELS.values(),
+    Day,
+    Injection,
+    Baseline,
+    Prediction,
+    Task,
+)
 # Names are made of syllables, so that they are varied and belong to nobody.
 SYLLABLES = "al ba cé do el fa gu hi is jo ka lu mö na or pe ri sa tu ul vi wen ya zo"
 
@@ -45,8 +53,13 @@ def clinic(patients: int) -> Clinic:
         _copy(originals[: patients - first], first)
     _add_cases(made)
     import_cycles(made, cohort.past_cycles())
-    sql.execute("ANALYZE")
+    execute("ANALYZE")
     return made
+
+
+def execute(statement: str, *values: int) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement, values)
 
 
 def _on_toxin(diary: Diary) -> None:
@@ -84,9 +97,10 @@ def _copy(originals: list[Patient], first: int) -> None:
     Patient.objects.bulk_create(twins)
     for model in COPIED:
         table = model._meta.db_table
-        names = ", ".join(f'"{name}"' for name in sql.columns(model) if name != "patient_id")
+        columns = (field.column for field in model._meta.fields)
+        names = ", ".join(f'"{name}"' for name in columns if name not in ("id", "patient_id"))
         for patient, twin in zip(originals, twins, strict=True):
-            sql.execute(
+            execute(
                 f"INSERT INTO {table} (patient_id, {names}) "
                 f"SELECT %s, {names} FROM {table} WHERE patient_id = %s",
                 twin.pk,

@@ -11,25 +11,9 @@ from prometheus_client.registry import Collector
 
 from clinic.administration import last_backup
 from clinic.models import Alert, ModelVersion
-from diary.models import Import, Job, Notification, Patient
+from diary.models import Job, Notification, Patient, Task
 from diary.rules.urgency import Urgency
 from diary.work import outbox
-
-# For each sweep, the rows that it works through and the time at which each falls due.
-DUE: dict[str, tuple[QuerySet[Any], str]] = {
-    "score": (Patient.objects.all(), "rescore_at"),
-    "review": (Patient.objects.all(), "review_at"),
-    "notify": (Alert.objects.all(), "notify_at"),
-    "email": (Notification.objects.filter(channel=Notification.Channel.EMAIL), "due_at"),
-    "push": (Notification.objects.filter(channel=Notification.Channel.PUSH), "due_at"),
-    "remind": (Patient.objects.all(), "remind_at"),
-    "recount": (Patient.objects.all(), "recount_at"),
-    "train": (Job.objects.all(), "due_at"),
-    "import": (
-        Import.objects.filter(state__in=[Import.State.READING, Import.State.STORING]),
-        "leased_until",
-    ),
-}
 
 
 def exposition() -> str:
@@ -41,8 +25,7 @@ class _Database(Collector):
         now = timezone.now()
         age = _gauge("queue_age_seconds", "Since the oldest unfinished work fell due.", "sweep")
         length = _gauge("queue_length", "Work that is due and unfinished.", "sweep")
-        for sweep, (rows, due_at) in DUE.items():
-            due = rows.filter(**{f"{due_at}__lte": now})
+        for sweep, due, due_at in _due_work():
             found = due.aggregate(count=Count("pk"), oldest=Min(due_at, default=now))
             age.add_metric([sweep], (now - found["oldest"]).total_seconds())
             length.add_metric([sweep], found["count"])
@@ -72,6 +55,18 @@ class _Database(Collector):
             _unsent_red_flags(),
             _undelivered(),
         )
+
+
+def _due_work() -> Iterator[tuple[str, QuerySet[Any], str]]:
+    """For each sweep, the rows that are due and the column that says since when."""
+    now = timezone.now()
+    for kind in Task.Kind.values:
+        tasks = Task.objects.filter(kind=kind)
+        # A large import may rightly take long, so it counts only while it waits.
+        yield kind, tasks.claimable() if kind == Task.Kind.IMPORT else tasks.due(), "due_at"
+    yield "notify", Alert.objects.filter(notify_at__lte=now), "notify_at"
+    for channel in Notification.Channel.values:
+        yield channel, Notification.objects.filter(channel=channel, due_at__lte=now), "due_at"
 
 
 def _unsent_red_flags() -> GaugeMetricFamily:

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
-from benchmarks import harness
+from benchmarks import harness, seed
 from benchmarks.service import result, server
 from benchmarks.service.result import Result
 from clinic import exports
-from diary import sql
-from diary.models import Clinic, Day, Import
+from diary.models import Clinic, Day, Import, Task
 from diary.work import rescoring
 
 
@@ -34,9 +32,8 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
     yield timed("`retrain`: all models, then scoring", "retrain", "--clinic", clinic.slug)
     rescoring.rescore_all(clinic)
     yield sweep("Score and explain everyone", "clinic.prediction.scoring", "score_due")
-    clinic.patients.update(review_at=timezone.now())
     yield sweep("Refresh everyone’s worklist", "clinic.worklist.review", "review_scored")
-    sql.execute("ANALYZE")  # As a database in use does by itself.
+    seed.execute("ANALYZE")  # As a database in use does by itself.
 
 
 def run(clinic: Clinic) -> Iterator[Result]:
@@ -74,9 +71,12 @@ def _reminders(clinic: Clinic) -> Result:
         for patient in patients:
             server.account(patient)
         Day.objects.filter(date__gte=patients[0].today()).delete()
-        clinic.patients.update(reminds_by_email=True, remind_at=timezone.now(), discharged_on=None)
+        clinic.patients.update(reminds_by_email=True, discharged_on=None)
+        Task.objects.bulk_create(
+            Task(kind=Task.Kind.REMIND, patient=patient) for patient in patients
+        )
     code = (
-        "from diary.services import reminders; from diary.work import outbox; "
+        "from diary.phone import reminders; from diary.work import outbox; "
         "reminders.send_due(); outbox.send_due_mail()"
     )
     with server.mail() as (address, received):
@@ -88,5 +88,5 @@ def _reminders(clinic: Clinic) -> Result:
 def _empty_database(folder: str) -> dict[str, Any]:
     if "DATABASE_URL" not in os.environ:
         return {"CEPHALOG_DATA_DIR": f"{folder}/empty"}
-    sql.execute("CREATE DATABASE empty")
+    seed.execute("CREATE DATABASE empty")
     return {"DATABASE_URL": f"{os.environ['DATABASE_URL'].rpartition('/')[0]}/empty"}

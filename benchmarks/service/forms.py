@@ -16,6 +16,7 @@ from clinic.administration.forms import THRESHOLDS
 from clinic.models import Alert, Case
 from clinic.treatments.rules import toxin
 from diary.models import Clinic, Patient
+from diary.record import recounts
 from diary.rules.questionnaires import HIT6, INSTRUMENTS
 
 PASSWORD = "a long enough phrase"
@@ -53,7 +54,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
     yield timed("Erase a patient", "{}erase", lambda row: {"reference": row.reference}, doomed)
     rule = _settings(clinic) | {"migraine_rule": "four_hours"}
     yield timed("Change the migraine rule", "settings", rule, subjects[:1])
-    clinic.patients.update(recount_at=None)  # Its pace is fixed, so there is nothing to time.
+    recounts.waiting(clinic.patients.all()).delete()  # Its pace is fixed: nothing to time.
 
 
 def _as_sent(fields: dict[str, Any]) -> bytes:

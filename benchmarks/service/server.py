@@ -18,11 +18,10 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.handlers import Message
 from django.db.models import F
 from django.test import Client
-from django.utils import timezone
 
 from benchmarks.service.databases import free_port
 from diary.accounts import devices, second_factor
-from diary.models import Clinic, Patient, User
+from diary.models import Clinic, Patient, Task, User
 
 CSRF = "a" * 32
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -113,12 +112,8 @@ def wait_until(check: Callable[[], object], seconds: float = 900) -> None:
 
 
 def wait_for_worker() -> None:
-    wait_until(
-        lambda: (
-            not Patient.objects.filter(review_at__lte=timezone.now()).exists()
-            and not Patient.objects.filter(rescore_at__lte=timezone.now()).exists()
-        )
-    )
+    tasks = Task.objects.filter(kind__in=[Task.Kind.SCORE, Task.Kind.REVIEW])
+    wait_until(lambda: not tasks.due().exists())
     # A batch that failed is no longer due either.
     assert (
         not Patient.objects.exclude(forecast__revision=F("revision"))
@@ -148,7 +143,7 @@ def running() -> Iterator[Web]:
             stack.callback(process.terminate)
             web.processes.append(process)
         wait_until(lambda: is_ready(port), 60)
-        Patient.objects.filter(pk__lte=3).update(rescore_at=timezone.now())  # Loads the models.
+        Task.objects.filter(patient__lte=3).bring_forward()  # Loads the models.
         wait_for_worker()
         yield web
 

@@ -48,7 +48,8 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
 def _keep_training(clinic: Clinic) -> None:
     def is_training() -> bool:
         return any(
-            job.is_running and job.progress.startswith("Validating") for job in Job.objects.all()
+            job.task.is_running and job.progress.startswith("Validating")
+            for job in Job.objects.all()
         )
 
     if not is_training():

@@ -11,7 +11,7 @@ from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review
 from clinic.treatments.rules import response
 from clinic.worklist import lists
-from clinic.worklist.review import refresh_if_due
+from clinic.worklist.review import is_pending
 from clinic.worklist.rules.findings import Reason
 from diary.models import Patient
 from diary.rules import months
@@ -20,6 +20,7 @@ from diary.rules.urgency import Urgency
 MOST_ROWS = 4  # Of any list in a visit summary, so that it stays on one page.
 LONGEST_NOTE = 500
 LONGEST_LINE = 240
+PENDING = "The alerts are being updated, and may not match the figures yet. Red flags are current."
 
 
 @dataclass
@@ -40,7 +41,6 @@ class Document:
 def visit_summary(
     review: Review, *, with_risk: bool, with_notes: bool, one_page: bool = True
 ) -> Document:
-    refresh_if_due(review)
     treatments = review.treatments
     uses = [words.use(use) for use in review.medication] or ["None logged."]
     sections = [
@@ -58,11 +58,12 @@ def visit_summary(
                 [words.risk(review.forecast), " ".join(words.outlook(review.outlook))],
             )
         )
+    pending = [PENDING] if with_notes and is_pending(review.patient) else []
     unresolved = lists.unresolved(review.patient) if with_notes else []
     reasons = [_item(alert) for alert in unresolved if not alert.is_red_flag]
     first = [
         _red_flags(review, with_notes=with_notes),
-        Section("Needs attention", _few(reasons) if one_page else reasons),
+        Section("Needs attention", pending + (_few(reasons) if one_page else reasons)),
     ]
     sections = [
         *first,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 
 from clinic import fhir
@@ -18,7 +18,15 @@ from diary.record import recounts
 
 TABLES = {**tables.TABLES, "record": record.table}
 KINDS = (*TABLES, "fhir")
+ENTRIES_ONLY = ("record", "attacks", "doses")  # No migraine rule plays a part in these.
+RECOUNTING = "Migraine days are being recounted by the clinic’s new rule. Try again in a minute."
 NO_RESEARCH_FHIR = "A FHIR Bundle names its patients. For research, choose one of the tables."
+
+
+def patients_of(subject: Clinic | Patient) -> QuerySet[Patient]:
+    if isinstance(subject, Clinic):
+        return subject.patients.order_by("pk")
+    return Patient.objects.filter(pk=subject.pk).select_related("clinic")
 
 
 def stream(
@@ -26,11 +34,8 @@ def stream(
 ) -> Iterator[bytes]:
     audit.log(Action.EXPORT, subject, actor, kind=kind, research=research)
     clinic = subject if isinstance(subject, Clinic) else subject.clinic
-    patients: QuerySet[Patient] = clinic.patients.order_by("pk")
+    patients = patients_of(subject)
     is_own = isinstance(subject, Patient) and actor is not None and subject.user_id == actor.pk
-    if isinstance(subject, Patient):
-        patients = patients.filter(pk=subject.pk)
-    recounts.recount(patients)  # So that no file mixes two migraine rules.
     if kind == "fhir":
         with_risk = not is_own or clinic.shows_forecast
         return fhir.bundle(patients, with_risk=with_risk)
@@ -52,7 +57,11 @@ def stream(
 
 def download(
     subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
-) -> StreamingHttpResponse:
+) -> HttpResponseBase:
+    """Sends an export as a file, or a 503 while it would mix two migraine rules."""
+    if kind not in ENTRIES_ONLY and recounts.waiting(patients_of(subject)).exists():
+        headers = {"Retry-After": "10"}
+        return HttpResponse(RECOUNTING, "text/plain; charset=utf-8", status=503, headers=headers)
     name = f"cephalog-{'research-' * research}{kind}-{timezone.now():%Y-%m-%d}"
     return StreamingHttpResponse(
         stream(subject, actor, kind, format, research),

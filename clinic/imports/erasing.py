@@ -4,11 +4,11 @@ import json
 from typing import Any
 
 from django.db.models import Q
-from django.utils import timezone
 
 from diary.imports import erased, identities, uploads
 from diary.imports.reading import cells
-from diary.models import Clinic, Import, Patient
+from diary.models import Clinic, Import, Patient, Task
+from diary.work import queue
 
 State = Import.State
 SHORTEST_WORD = 3  # Of those looked for inside a word, as "ruiz" is in "anaruiz2026".
@@ -29,7 +29,8 @@ def forget(clinic: Clinic, *, reference: str, patient: Patient | None, actor: An
         if is_theirs or _is_quoted(source, reference, patient):
             changes |= {"name": erased.NAME, "patient": None, "preview": {}}
             if source.state == State.PREVIEW:  # The worker makes one without them.
-                changes |= {"state": State.READING, "attempts": 0, "leased_until": timezone.now()}
+                changes["state"] = State.READING
+                queue.schedule(Task.Kind.IMPORT, source=source)
         if source.state == State.REFUSED:
             del changes["erased"]
         Import.objects.filter(pk=source.pk).update(**changes)

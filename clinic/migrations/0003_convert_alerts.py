@@ -39,7 +39,6 @@ def convert(apps, schema_editor):
         Alert.objects.filter(pk__in=[a.pk for a in alerts if a is not kept]).delete()
         kept.subject, kept.raised_at = subject, datetime.combine(kept.raised_on, time(), UTC)
         kept.save()
-    apps.get_model("diary", "Patient").objects.update(review_at=timezone.now())
 
 
 def _subject(alert):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -61,7 +61,7 @@ def record_url(name: str, kind: str, format: str) -> URLPattern:
             operation_id=f"record_{name}",
             responses={(200, exports.media_type(kind, format).partition(";")[0]): OpenApiTypes.ANY},
         )
-        def get(self, request: Request, patient_id: int) -> StreamingHttpResponse:
+        def get(self, request: Request, patient_id: int) -> HttpResponseBase:
             """The whole record, as a file. A patient's copy has no staff notes."""
             return exports.download(self.patient, request.user, kind, format)
 

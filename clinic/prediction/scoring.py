@@ -1,30 +1,34 @@
 """Keeps each patient's forecast current: after every write, and at their midnight."""
 
+import time
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import F
 
 from clinic.prediction import chances, datasets, model_files, opinions, predictions
 from diary import sql
-from diary.models import Clinic, Forecast, Job, Patient
+from diary.models import Clinic, Forecast, Job, Task
 from diary.work import batches
-from diary.work.rescoring import TICK
 from ml import recurrence
 
 
 def score_due() -> None:
     """The worker's sweep."""
     model_files.unload_unused()
-    batches.sweep(Patient.objects.all(), "rescore_at", _score)
+    while batches.run(Task.objects.filter(kind=Task.Kind.SCORE), _score):
+        pass
 
 
 def score_clinic(clinic: Clinic) -> None:
-    for batch in batches.due(clinic.patients.all(), "rescore_at"):
-        _score(batch)
+    """Scores a clinic's due patients for a command, and waits for those that a worker holds."""
+    tasks = Task.objects.filter(kind=Task.Kind.SCORE, patient__clinic=clinic)
+    while tasks.due().exists():
+        if not batches.run(tasks, _score, raises=True):
+            time.sleep(0.1)
 
 
-def _score(patients: list[Patient]) -> None:
+def _score(batch: batches.Batch) -> None:
+    patients = batch.patients
     model, version = model_files.load_served(patients[0].clinic, Job.Kind.RECURRENCE)
     model = model or recurrence.RunningRate()
     today = {patient.pk: patient.today() for patient in patients}
@@ -47,16 +51,19 @@ def _score(patients: list[Patient]) -> None:
             forecast.model, forecast.model_version = model.method, version
             forecast.outlook = result.outlook
         forecasts.append(forecast)
-    _publish(forecasts, today, {pk: result.baseline for pk, result in results.items()})
+    _publish(batch, forecasts, today, {pk: result.baseline for pk, result in results.items()})
 
 
 @transaction.atomic
 def _publish(
-    forecasts: list[Forecast], today: dict[int, date], baselines: dict[int, float | None]
+    batch: batches.Batch,
+    forecasts: list[Forecast],
+    today: dict[int, date],
+    baselines: dict[int, float | None],
 ) -> None:
-    # The worklist reads the outlook, so its turn comes next, and a review under way is void.
-    patients, turn = [forecast.patient for forecast in forecasts], F("rescore_at") - TICK
-    unchanged = batches.finish(patients, "rescore_at", today, review_at=turn)
+    unchanged = batch.finish(today)
+    # The worklist reads the outlook.
+    Task.objects.filter(kind=Task.Kind.REVIEW, patient__in=unchanged).bring_forward()
     current = [forecast for forecast in forecasts if forecast.pk in unchanged]
     sql.upsert(Forecast, map(vars, current), unique=("patient_id",))
     predictions.keep(current, baselines)

@@ -78,4 +78,4 @@ def _number(fields: Any) -> int:
 
 
 def _stamp(job: Job) -> str:
-    return f"{job.due_at.timestamp()}/{job.is_running}/{job.progress}"
+    return f"{job.task.due_at.timestamp()}/{job.task.is_running}/{job.progress}"

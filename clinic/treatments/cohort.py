@@ -55,6 +55,6 @@ def import_cycles(
             update_fields=["values", "after"],
         )
         audit.log(Action.IMPORT, clinic, cycles=len(changed), earlier=replaced)
-        jobs.request(clinic, Job.Kind.RESPONSE)
         rescoring.rescore_all(clinic)
+        jobs.request(clinic, Job.Kind.RESPONSE)
     return len(changed) - len(replaced), len(replaced)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from clinic.models import Alert
 from clinic.patients.lists import Listing
-from diary.models import Clinic, Patient
+from diary.models import Clinic, Patient, Task
 from diary.rules.urgency import Urgency
 
 WORKER_PATIENCE = timedelta(minutes=5)
@@ -73,4 +73,6 @@ def stamp(rows: QuerySet[Alert]) -> str:
 
 
 def is_behind(clinic: Clinic) -> bool:
-    return clinic.patients.filter(review_at__lt=timezone.now() - WORKER_PATIENCE).exists()
+    """Whether a review in this clinic has waited too long for the worker."""
+    overdue = Task.objects.filter(kind=Task.Kind.REVIEW).due(at=timezone.now() - WORKER_PATIENCE)
+    return overdue.filter(patient__clinic=clinic).exists()

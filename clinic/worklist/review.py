@@ -1,25 +1,24 @@
 """Keeps each patient's alerts and snapshot current: after every write, and at their midnight."""
 
 from django.db import transaction
-from django.db.models import F, Subquery
-from django.utils import timezone
+from django.db.models import Exists, OuterRef
 
 from clinic.models import Alert, Snapshot
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import COUNTED, Review
 from clinic.worklist import alerts, findings
 from diary import sql
-from diary.models import Patient
+from diary.models import Patient, Task
 from diary.rules import drugs, months
 from diary.work import batches
-from diary.work.rescoring import TICK
 
 SPARKLINE_WEEKS = 12
 
 
 def review_due() -> None:
-    """Without waiting for forecasts, for where no worker runs yet."""
-    batches.sweep(Patient.objects.all(), "review_at", _review)
+    """Reviews everyone who is due, without waiting for forecasts. For where no worker runs."""
+    while batches.run(Task.objects.filter(kind=Task.Kind.REVIEW), _review):
+        pass
 
 
 def review_scored() -> None:
@@ -27,19 +26,24 @@ def review_scored() -> None:
 
     When a whole clinic falls due at once, all of its forecasts do. Fresh entries do not wait.
     """
-    first = Subquery(Patient.objects.order_by("rescore_at").values("rescore_at")[:1])
-    scored = Patient.objects.filter(rescore_at__gt=F("review_at"))
-    batches.sweep(scored.exclude(review_at__range=(first - TICK, first)), "review_at", _review)
+    scores = Task.objects.filter(kind=Task.Kind.SCORE)
+    while True:
+        unscored = Exists(scores.due().filter(patient=OuterRef("patient")))
+        tasks = Task.objects.filter(~unscored, kind=Task.Kind.REVIEW)
+        if scores.claimable().filter(priority=Task.Priority.ROUTINE).exists():
+            tasks = tasks.filter(priority=Task.Priority.FRESH)
+        if not batches.run(tasks, _review):
+            return
 
 
-def refresh_if_due(review: Review) -> None:
-    """For a page or document, so that its alerts never lag behind the figures beside them."""
-    if review.patient.review_at <= timezone.now():
-        refresh(review)
+def is_pending(patient: Patient) -> bool:
+    """Whether the patient's alerts may lag behind their diary. What they reported never does."""
+    return Task.objects.filter(kind=Task.Kind.REVIEW, patient=patient).unfinished().exists()
 
 
-def refresh(*reviews: Review) -> None:
-    patients = [review.patient for review in reviews]
+def _review(batch: batches.Batch) -> None:
+    patients = batch.patients
+    reviews = [Review(patient, COUNTED) for patient in patients]
     notes = patient_notes.by_patient(patients)
     reported, in_diaries = findings.reported(patients, notes), findings.in_diaries(reviews)
     unread = patient_notes.unread(notes)
@@ -47,7 +51,7 @@ def refresh(*reviews: Review) -> None:
     today = {review.patient.pk: review.today for review in reviews}
 
     with transaction.atomic():
-        unchanged = batches.finish(patients, "review_at", today)
+        unchanged = batch.finish(today)
         current = (vars(snapshot) for snapshot in snapshots if snapshot.pk in unchanged)
         sql.upsert(Snapshot, current, unique=("patient_id",))
         locked = Alert.objects.filter(patient__in=unchanged).select_for_update().order_by("pk")
@@ -55,10 +59,6 @@ def refresh(*reviews: Review) -> None:
         for patient in patients:
             if (pk := patient.pk) in unchanged:
                 alerts.update(patient, stored[pk], reported[pk] + in_diaries[pk], today[pk])
-
-
-def _review(patients: list[Patient]) -> None:
-    refresh(*(Review(patient, COUNTED) for patient in patients))
 
 
 def _snapshot(review: Review, unread_notes: int) -> Snapshot:

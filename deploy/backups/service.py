@@ -13,7 +13,9 @@ from django.utils.crypto import salted_hmac
 from clinic.administration import last_backup, storage
 from deploy.backups import archive, replay, rows, schema
 from diary.accounts import ledger
+from diary.models import Clinic
 from diary.rules import cursors
+from diary.work import rescoring
 
 Manifest = dict[str, Any]
 
@@ -71,6 +73,8 @@ def restore(
         finally:
             call_command("migrate", verbosity=0, no_backup=True)
     replay.repeat(acts)
+    for clinic in Clinic.objects.all():  # Each forecast names a revision, and those have moved on.
+        rescoring.rescore_all(clinic)
     if acts.repeated[ledger.Act.ERASURE] and not connection.in_atomic_block:
         storage.compact()
     return manifest, acts
@@ -94,7 +98,7 @@ def _load(file: ZipFile, models: dict[str, Any], source_vendor: str) -> None:
     for table, model in models.items():  # In any order: foreign keys are checked at the commit.
         rows.write(model, archive.read_table(file, table), source_vendor)
     now = timezone.now()
-    models["diary_patient"]._base_manager.update(revision=cursors.new_epoch(now), rescore_at=now)
+    models["diary_patient"]._base_manager.update(revision=cursors.new_epoch(now))
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)

@@ -27,10 +27,10 @@ def create_clinic(slug: str, name: str, **settings: Any) -> Clinic:
 def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
     earlier = _update(clinic, settings)
     audit.log(Action.CLINIC_SETTINGS, clinic, actor, earlier=earlier)
-    if "response_label" in earlier:
-        jobs.request(clinic, Job.Kind.RESPONSE)
     if "migraine_rule" in earlier:
         recounts.request(clinic)
+    if "response_label" in earlier:
+        jobs.request(clinic, Job.Kind.RESPONSE)
 
 
 @transaction.atomic
@@ -56,6 +56,7 @@ def add_patient(clinic: Clinic, reference: str, actor: Any = None, **details: An
     if details.get("allows_training") is False:  # Imported rows may be there before the patient.
         _withdraw(clinic, (None, reference))
     patient = clinic.patients.create(reference=reference, **{"timezone": clinic.timezone} | details)
+    rescoring.after_change(patient)
     audit.log(Action.PATIENT_CREATE, patient, actor)
     return patient
 

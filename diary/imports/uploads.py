@@ -21,9 +21,9 @@ from diary.imports.contents import Answers
 from diary.imports.errors import FileError, Question, TooLargeError
 from diary.imports.reading import archives
 from diary.imports.reading.text import storable
-from diary.models import Clinic, Import, Patient, UploadPart, User
+from diary.models import Clinic, Import, Patient, Task, UploadPart, User
 from diary.record import writes
-from diary.work import leases
+from diary.work import queue
 
 MAX_BYTES = 1_000_000_000
 AT_ONCE_BYTES = 300_000  # Read while the user waits, unless it is a zip, which may hold far more.
@@ -57,7 +57,6 @@ def receive(clinic: Clinic, patient: Patient | None, actor: User, file: Uploaded
         by_patient=by_patient,
         name=storable(str(file.name)[:200]),
         is_large=size > AT_ONCE_BYTES or archives.is_archive(file),
-        leased_until=timezone.now() + HELD_FOR,  # Until the last part is in.
     )
     while part := file.read(PART_BYTES):
         source.parts.create(data=zlib.compress(part, 1))
@@ -76,9 +75,11 @@ def answer(source: Import, answers: dict[str, Any], *, store: bool) -> None:
     _start(source, State.STORING if store else State.READING, answers)
 
 
+@transaction.atomic
 def discard(source: Import) -> None:
     """Deletes an import and its file, unless some of it has been stored."""
-    Import.objects.filter(pk=source.pk, state__in=[*WAITING, State.REFUSED]).delete()
+    if stored := _lock(source, [*WAITING, State.REFUSED]):  # The import is locked before its task.
+        stored.delete()
 
 
 @transaction.atomic
@@ -104,10 +105,13 @@ def run_due(do: Callable[[Import], object]) -> None:
     seen = Q(state=State.REFUSED, created_at__lt=now - REFUSAL_SHOWN_FOR)
     for old in Import.objects.filter(stale | seen):
         discard(old)
-    due = Import.objects.filter(state__in=AT_WORK).order_by("pk")
-    while source := leases.claim(due):
-        with leases.renewing(source):
-            _attempt(source, do)
+    while claimed := queue.claim(Task.objects.filter(kind=Task.Kind.IMPORT)):
+        with queue.renewing(claimed):
+            source = Import.objects.filter(task__in=claimed, state__in=AT_WORK).first()
+            if not source or _attempt(source, do, attempts=claimed[0].attempts):
+                queue.finish(claimed)
+            else:
+                queue.fail(claimed, retry_in=queue.LEASE)
 
 
 def work(source: Import) -> None:
@@ -137,24 +141,22 @@ def answers_of(source: Import) -> Answers:
 
 def _start(source: Import, state: str, answers: dict[str, Any]) -> None:
     was, source.state, source.answers = source.state, state, answers
-    free_at = timezone.now() + (timedelta() if source.is_large else leases.LEASE)
     # Of two presses of the button, only the first finds it as it was.
     unchanged = Import.objects.filter(pk=source.pk, state=was)
-    started = unchanged.update(
-        state=state,
-        answers=answers,
-        patient=source.patient,
-        progress=0,
-        attempts=0,
-        leased_until=free_at,
-    )
-    if started and not source.is_large:
-        work(source)
+    with transaction.atomic():
+        if not unchanged.update(state=state, answers=answers, patient=source.patient, progress=0):
+            return
+        queue.schedule(Task.Kind.IMPORT, source=source)
+        claimed = [] if source.is_large else queue.claim(Task.objects.filter(source=source))
+    if claimed:
+        with queue.renewing(claimed):
+            work(source)
+        queue.finish(claimed)
 
 
-def _attempt(source: Import, do: Callable[[Import], object]) -> None:
-    """After a failure the lease is left to lapse, which is the pause before the next attempt."""
-    if leases.begin_attempt(source):
+def _attempt(source: Import, do: Callable[[Import], object], *, attempts: int) -> bool:
+    """Does the import's present step, or gives it up. False if it is to be tried again."""
+    if attempts <= queue.MOST_ATTEMPTS:
         source.is_large = True
         Import.objects.filter(pk=source.pk).update(is_large=True)
         try:
@@ -166,16 +168,20 @@ def _attempt(source: Import, do: Callable[[Import], object]) -> None:
                 "Split it into smaller files."
             )
             refuse(source, problem=problem, actor=source.actor)
+            return True
         except (ChildProcessError, InterfaceError, OperationalError) as error:
-            logger.warning("Import %s failed at attempt %s: %s", source.pk, source.attempts, error)
+            logger.warning("Import %s failed at attempt %s: %s", source.pk, attempts, error)
         else:
-            return
-    if source.attempts >= leases.MOST_ATTEMPTS and _is_unchanged(source):
+            return True
+    if attempts < queue.MOST_ATTEMPTS:
+        return False
+    if _is_unchanged(source):
         problem = _(
             "The import was given up after %(count)s attempts, and nothing was stored. "
             "The server’s log has the cause."
         )
-        refuse(source, problem=problem % {"count": source.attempts}, actor=source.actor)
+        refuse(source, problem=problem % {"count": queue.MOST_ATTEMPTS}, actor=source.actor)
+    return True
 
 
 def _is_unchanged(source: Import) -> bool:
@@ -202,7 +208,8 @@ def _read_or_store(source: Import) -> None:
         preview = previews.of_question(source, contents, question)
     except FileError as error:
         if not source.is_large and contents.days_counted > AT_ONCE_DAYS:
-            Import.objects.filter(pk=source.pk).update(is_large=True, leased_until=timezone.now())
+            if Import.objects.filter(pk=source.pk).update(is_large=True):
+                queue.schedule(Task.Kind.IMPORT, source=source)
             return
         is_final = isinstance(error, TooLargeError | erased.DroppedError)
         is_answerable = contents.columns or any(source.answers.values()) or is_storing
@@ -219,7 +226,7 @@ def _show(source: Import, preview: previews.Preview) -> None:
     """Puts the import back to its preview, and takes out whatever it had begun to store."""
     stored = _lock(source, [source.state])
     if stored and stored.erased != source.erased:  # It may show them, so the file is read again.
-        Import.objects.filter(pk=source.pk).update(attempts=0, leased_until=timezone.now())
+        queue.schedule(Task.Kind.IMPORT, source=source)
     elif stored:
         undoing.take_out(source, source.actor)
         Import.objects.filter(pk=source.pk).update(state=State.PREVIEW, stored={}, preview=preview)

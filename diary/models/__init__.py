@@ -25,7 +25,7 @@ from diary.models.entries import (
 )
 from diary.models.imports import Import, Importable, ImportedPatient, UploadPart
 from diary.models.notifications import Notification, PushSubscription
-from diary.models.operations import AuditEvent, Job
+from diary.models.operations import AuditEvent, Job, Task
 
 __all__ = [
     "ENTRY_MODELS",
@@ -56,6 +56,7 @@ __all__ = [
     "RequestCount",
     "Session",
     "SignOut",
+    "Task",
     "TrainingSet",
     "UploadPart",
     "User",

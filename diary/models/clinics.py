@@ -126,7 +126,6 @@ class Patient(models.Model):
     language = models.CharField(max_length=10, blank=True)
     reminder_time = models.TimeField(null=True)
     reminds_by_email = models.BooleanField(default=False)
-    remind_at = models.DateTimeField(null=True, db_index=True)
     reminded_on = models.DateField(null=True)
 
     revision = models.BigIntegerField(default=0)  # Raised by every write.
@@ -134,9 +133,6 @@ class Patient(models.Model):
     written_bytes = models.BigIntegerField(default=0)  # On that day. See `diary.record.quota`.
     changed_days = models.JSONField(default=list)  # See `diary.rules.changed_days`.
     purged_revision = models.BigIntegerField(default=0)  # When entries last went without trace.
-    rescore_at = models.DateTimeField(default=clock.now, db_index=True)
-    review_at = models.DateTimeField(default=clock.now, db_index=True)  # For the worklist.
-    recount_at = models.DateTimeField(null=True, db_index=True)  # After a change of migraine rule.
 
     objects = PatientQuerySet.as_manager()
 
@@ -151,6 +147,10 @@ class Patient(models.Model):
     @property
     def label(self) -> str:
         return self.name or f"Patient {self.reference}"
+
+    @property
+    def awaits_recount(self) -> bool:
+        return self.tasks.filter(kind="recount").exists()
 
     @classmethod
     def is_female(cls, sex: str) -> bool | None:

@@ -31,8 +31,6 @@ class Import(models.Model):
     is_large = models.BooleanField(default=False)  # Then the worker reads it.
     created_at = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
-    leased_until = models.DateTimeField(default=timezone.now)
-    attempts = models.PositiveSmallIntegerField(default=0, db_default=0)  # At the present step.
     progress = models.SmallIntegerField(default=0)  # Per cent.
     answers = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # See `importers.contents`.
     preview = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # Goes when the file does.

@@ -11,10 +11,10 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from diary.accounts import clinics, training_sets
-from diary.models import Patient
+from diary.models import Patient, Task
 from diary.record import writes
 from diary.rules.reminders import next_reminder
-from diary.work import outbox
+from diary.work import batches, outbox, queue
 from diary.work.delivery import Message
 
 TOO_LATE = timedelta(hours=2)  # After an outage, nobody is woken for a stale reminder.
@@ -22,34 +22,42 @@ TOO_LATE = timedelta(hours=2)  # After an outage, nobody is woken for a stale re
 
 @transaction.atomic
 def change_preferences(patient: Patient, actor: Any, **preferences: Any) -> None:
-    """For a new reminder time or time zone, among others: both move the next reminder."""
+    """Saves a patient's preferences. A new reminder time or time zone moves the next reminder."""
     if "allows_training" in preferences:
         training_sets.lock(patient.clinic)
     writes.lock(patient)
     clinics.change_patient(patient, actor, **preferences)
     if preferences.keys() & {"reminder_time", "timezone"}:
-        Patient.objects.filter(pk=patient.pk).update(remind_at=next_time(patient))
+        reschedule(patient)
+
+
+def reschedule(patient: Patient) -> None:
+    """Sets the next reminder by the patient's preferences. The caller holds their lock."""
+    if at := next_time(patient):
+        queue.schedule(Task.Kind.REMIND, patient=patient, at=at)
+    else:
+        patient.tasks.filter(kind=Task.Kind.REMIND).delete()
 
 
 def send_due() -> None:
-    for patient in Patient.objects.filter(remind_at__lte=timezone.now()).select_related("user"):
-        _remind(patient)
+    """The worker's sweep."""
+    tasks = Task.objects.filter(kind=Task.Kind.REMIND)
+    while batches.run_each(tasks, _remind, at_most=batches.SIZE):
+        pass
 
 
 @transaction.atomic
-def _remind(patient: Patient) -> None:
-    due = patient.remind_at
-    assert due is not None
-    day = due.astimezone(ZoneInfo(patient.timezone)).date()
-    time_left = due + TOO_LATE - timezone.now()
+def _remind(task: Task, patient: Patient) -> None:
+    day = task.due_at.astimezone(ZoneInfo(patient.timezone)).date()
+    time_left = task.due_at + TOO_LATE - timezone.now()
     is_in_time = time_left > timedelta(0)
     if is_in_time:
         patient.reminded_on = day
-    claimed = Patient.objects.filter(pk=patient.pk, remind_at=due).update(
-        remind_at=next_time(patient), reminded_on=patient.reminded_on
-    )
+    if not queue.finish([task], next_due=lambda task: next_time(patient)) or not is_in_time:
+        return
+    patient.save(update_fields=["reminded_on"])
     logged = patient.days.filter(date=day, headache__isnull=False)
-    if claimed and is_in_time and patient.user and not (patient.discharged_on or logged.exists()):
+    if patient.user and not (patient.discharged_on or logged.exists()):
         outbox.add(
             outbox.Kind.REMINDER,
             _message(patient),

@@ -1,39 +1,45 @@
 """Rebuilds every diary's days after a change of migraine rule. It is too long for one request."""
 
-from contextlib import suppress
-
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
-from diary.models import Clinic, Patient
+from diary.models import Clinic, Patient, Task
+from diary.models.operations import TaskQuerySet
 from diary.record import writes
 from diary.rules.changed_days import EVERY_DAY
-from diary.work import rescoring
+from diary.work import batches, queue
 
 RECOUNTS_A_SWEEP = 40
 
 
 @transaction.atomic
 def request(clinic: Clinic) -> None:
-    rescoring.lock_patients(clinic)
-    clinic.patients.update(recount_at=timezone.now())
+    patients = queue.lock_patients(clinic.patients.all())
+    waiting(clinic.patients.all()).delete()  # Which voids those under way.
+    Task.objects.bulk_create(Task(kind=Task.Kind.RECOUNT, patient_id=pk) for pk in patients)
+
+
+def waiting(patients: QuerySet[Patient]) -> TaskQuerySet:
+    """The tasks of those whose days still follow an earlier migraine rule."""
+    return Task.objects.filter(kind=Task.Kind.RECOUNT, patient__in=patients)
 
 
 def recount_due() -> None:
     """The worker's sweep. It takes a few diaries each time, so that SQLite's other writers get in."""
-    recount(Patient.objects.all(), RECOUNTS_A_SWEEP)
+    tasks = Task.objects.filter(kind=Task.Kind.RECOUNT)
+    batches.run_each(tasks, _recount, at_most=RECOUNTS_A_SWEEP)
 
 
-def recount(patients: QuerySet[Patient], at_most: int | None = None) -> None:
-    """Those whose days still follow an earlier migraine rule."""
-    # Read afresh: `clinic.patients` would hand each patient its caller's copy of the clinic.
-    for patient in Patient.objects.filter(pk__in=patients, recount_at__isnull=False)[:at_most]:
-        with suppress(Patient.DoesNotExist), transaction.atomic():
-            writes.lock(patient)  # Before the clinic's rule is read, which may be changing again.
-            if (
-                Patient.objects.filter(pk=patient.pk)
-                .exclude(recount_at=None)
-                .update(recount_at=None)
-            ):
-                writes.mark_changed(patient, rebuild=EVERY_DAY)
+def recount(patients: QuerySet[Patient]) -> None:
+    """Recounts these patients now, for a command."""
+    for task in waiting(patients).select_related("patient__clinic"):
+        assert task.patient
+        queue.take_over(task)
+        _recount(task, task.patient)
+
+
+@transaction.atomic
+def _recount(task: Task, patient: Patient) -> None:
+    if queue.finish([task]):
+        writes.lock(patient)
+        writes.mark_changed(patient, rebuild=EVERY_DAY)

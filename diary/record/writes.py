@@ -21,6 +21,7 @@ from diary.rules import changed_days
 from diary.rules.changed_days import EVERY_DAY, Span
 from diary.rules.intake.flags import Flag
 from diary.rules.merge import merge
+from diary.work import rescoring
 
 KEYS_A_QUERY = 500
 Targets = dict[tuple[type[Entry], str], Entry]  # The stored entries that changes refer to.
@@ -204,15 +205,13 @@ def mark_changed(patient: Patient, *, rebuild: Span | None = None) -> None:
     if rebuild:
         days.rebuild(patient, rebuild)
         patient.changed_days = changed_days.noted(patient.changed_days, patient.revision, rebuild)
-    now = timezone.now()
     Patient.objects.filter(pk=patient.pk).update(
         revision=F("revision") + 1,
         changed_days=patient.changed_days,
         written_on=patient.written_on,
         written_bytes=patient.written_bytes,
-        rescore_at=now,
-        review_at=now,
     )
+    rescoring.after_change(patient)
 
 
 def stored(patient: Patient, model: type[Entry], keys: Sequence[str]) -> Iterator[Entry]:

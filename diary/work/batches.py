@@ -1,76 +1,93 @@
-"""Works through the patients who are due, many at a time. `column` holds the time they fall due."""
+"""Works through the patients whose tasks are due, many at a time."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from diary.models import Clinic, Patient
+from diary.models import Patient, Task
+from diary.models.operations import TaskQuerySet
+from diary.work import queue
 
 SIZE = 100  # Small enough that a fresh entry never waits long.
 RETRY = timedelta(minutes=1)
-RETRY_GAP = timedelta(seconds=2)  # Longer than the pause between sweeps.
 
 logger = logging.getLogger(__name__)
 
 
-def due(patients: QuerySet[Patient], column: str) -> Iterator[list[Patient]]:
-    """Each batch is of one clinic. It ends when nobody is due.
+@dataclass(frozen=True)
+class Batch:
+    """Claimed tasks of one clinic, and their patients."""
 
-    A whole clinic falls due at one moment: midnight, or a new model. Fresh entries come before or
-    after that moment, so each round takes from both ends of the queue.
+    tasks: list[Task]
+    patients: list[Patient]
+
+    def finish(self, today: dict[int, date]) -> set[int]:
+        """Makes the patients next due at their midnight. See `queue.finish`.
+
+        `today` gives the day that each was worked out for. Returns the ids of the unchanged ones.
+        """
+        midnights = {
+            task: patient.local(today[patient.pk] + timedelta(1))
+            for task, patient in zip(self.tasks, self.patients, strict=True)
+        }
+        current = queue.finish(self.tasks, next_due=midnights.get)
+        return {task.patient_id for task in current if task.patient_id}
+
+
+def run(tasks: TaskQuerySet, work: Callable[[Batch], None], *, raises: bool = False) -> bool:
+    """Claims one round of these tasks, and does `work` on each clinic's. False if none was free.
+
+    A batch that fails comes back one patient at a time, so that one cannot hold up the rest.
     """
-    while True:
-        queue = patients.filter(**{f"{column}__lte": timezone.now()})
-        found = list(queue.order_by(f"-{column}")[: SIZE // 2])
-        if not found:
-            return
-        if len(found) == SIZE // 2:
-            found += queue.order_by(column).exclude(pk__in=_ids(found))[: SIZE // 2]
-        clinics = Clinic.objects.in_bulk({patient.clinic_id for patient in found})
-        by_clinic = defaultdict(list)
-        for patient in found:
-            patient.clinic = clinics.get(patient.clinic_id) or patient.clinic
-            by_clinic[patient.clinic_id].append(patient)
-        yield from by_clinic.values()
+    claimed = queue.claim(tasks, at_most=SIZE)
+    if not claimed:
+        return False
+    with queue.renewing(claimed):
+        for batch in _batches(claimed):
+            try:
+                work(batch)
+            except Exception:
+                queue.fail(batch.tasks, retry_in=RETRY)
+                if raises:
+                    raise
+                _log_failure(batch.tasks)
+    return True
 
 
-def sweep(patients: QuerySet[Patient], column: str, work: Callable[[list[Patient]], None]) -> None:
-    """A batch that fails comes back one patient at a time, so that one cannot hold up the rest."""
-    for batch in due(patients, column):
-        try:
-            work(batch)
-        except Exception:
-            logger.exception("The work due by %s failed for patients %s.", column, _ids(batch))
-            for turn, patient in enumerate(batch):
-                _rows([patient]).update(**{column: timezone.now() + RETRY + turn * RETRY_GAP})
+def run_each(tasks: TaskQuerySet, work: Callable[[Task, Patient], None], *, at_most: int) -> bool:
+    """Claims one round of these tasks, and does `work` on each alone. False if none was free.
 
-
-def finish(
-    patients: Sequence[Patient], column: str, today: Mapping[int, date], **also: Any
-) -> set[int]:
-    """Makes them next due at their midnight, and returns their ids. Call it in a transaction.
-
-    It leaves out those who changed since they were read: they are still due, and their results old.
+    One that fails keeps its due time, and comes back when its lease lapses.
     """
-    locked = _rows(patients).select_for_update(no_key=True).order_by("pk")
-    due_at = dict(locked.values_list("pk", column))
-    current = [p for p in patients if due_at.get(p.pk) == getattr(p, column)]
-    by_midnight = defaultdict(list)
-    for patient in current:
-        by_midnight[patient.local(today[patient.pk] + timedelta(1))].append(patient)
-    for midnight, group in by_midnight.items():
-        _rows(group).update(**{column: midnight}, **also)
-    return set(_ids(current))
+    claimed = queue.claim(tasks, at_most=at_most)
+    if not claimed:
+        return False
+    with queue.renewing(claimed):
+        for task, patient in _with_patients(claimed):
+            try:
+                work(task, patient)
+            except Exception:
+                _log_failure([task])
+    return True
 
 
-def _rows(patients: Sequence[Patient]) -> QuerySet[Patient]:
-    return Patient.objects.filter(pk__in=_ids(patients))
+def _batches(tasks: list[Task]) -> list[Batch]:
+    batches: dict[tuple[int, bool], Batch] = defaultdict(lambda: Batch([], []))
+    for task, patient in _with_patients(tasks):
+        is_retry = task.attempts > 1
+        batches[patient.clinic_id, is_retry].tasks.append(task)
+        batches[patient.clinic_id, is_retry].patients.append(patient)
+    return list(batches.values())
 
 
-def _ids(patients: Sequence[Patient]) -> list[int]:
-    return [patient.pk for patient in patients]
+def _with_patients(tasks: list[Task]) -> list[tuple[Task, Patient]]:
+    """Reads the patients after the claim, so that any change which it misses voids the task."""
+    patients = Patient.objects.prefetch_related("clinic").in_bulk([t.patient_id for t in tasks])
+    return [(task, patients[task.patient_id]) for task in tasks if task.patient_id in patients]
+
+
+def _log_failure(tasks: list[Task]) -> None:
+    patients = [task.patient_id for task in tasks]
+    logger.exception("The %s task failed for patients %s.", tasks[0].kind, patients)

@@ -8,13 +8,14 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from diary.imports import uploads
-from diary.models import Import, Job, Notification, Patient, Session
+from diary.models import Notification, Session, Task
 from diary.phone import reminders
-from diary.work import jobs
+from diary.record import writes
+from diary.work import jobs, queue
 
 SLACK = timedelta(minutes=10)  # More than any lease or retry, or the drift between two servers.
 
@@ -22,12 +23,11 @@ logger = logging.getLogger(__name__)
 
 
 def recover() -> None:
-    for column in ("rescore_at", "review_at"):
-        _pull_back_unless_midnight(column)
-    pull_back(Patient.objects.all(), "recount_at")
-    pull_back(Job.objects.all(), "due_at", beyond=jobs.INTERVAL)
-    pull_back(Job.objects.all(), "leased_until")
-    pull_back(Import.objects.all(), "leased_until", beyond=uploads.HELD_FOR)
+    tasks = Task.objects.all()
+    _pull_back_unless_midnight(tasks.filter(kind__in=[Task.Kind.SCORE, Task.Kind.REVIEW]))
+    pull_back(tasks.filter(kind__in=[Task.Kind.RECOUNT, Task.Kind.IMPORT]), "due_at")
+    pull_back(tasks.filter(kind=Task.Kind.TRAIN), "due_at", beyond=jobs.INTERVAL)
+    pull_back(tasks, "leased_until")
     for column in ("due_at", "created_at"):
         pull_back(Notification.objects.all(), column)
     _reschedule_reminders()
@@ -42,24 +42,30 @@ def pull_back(rows: QuerySet[Any], column: str, *, beyond: timedelta = timedelta
     now = timezone.now()
     wrong = rows.filter(**{f"{column}__gt": now + beyond + SLACK})
     if wrong.exists():  # An update would take SQLite's write lock, even to change nothing.
-        count = wrong.update(**{column: now})
+        count = queue.update_unlocked(wrong, **{column: now})
         logger.warning("The clock has gone back: %s was reset in %s rows.", column, count)
 
 
-def _pull_back_unless_midnight(column: str) -> None:
-    now = timezone.now()
-    ahead = Patient.objects.filter(**{f"{column}__gt": now + SLACK})
-    for name, due_at in ahead.values_list("timezone", column).distinct():
+def _pull_back_unless_midnight(tasks: QuerySet[Task]) -> None:
+    ahead = tasks.filter(due_at__gt=timezone.now() + SLACK)
+    for name, due_at in ahead.values_list("patient__timezone", "due_at").distinct():
         zone = ZoneInfo(name)
         tomorrow = timezone.now().astimezone(zone).date() + timedelta(1)
         if due_at.timestamp() != datetime.combine(tomorrow, time.min, zone).timestamp():
-            pull_back(Patient.objects.filter(timezone=name, **{column: due_at}), column)
+            pull_back(tasks.filter(patient__timezone=name, due_at=due_at), "due_at")
 
 
 def _reschedule_reminders() -> None:
-    for patient in Patient.objects.filter(remind_at__gt=timezone.now() + timedelta(1) + SLACK):
+    late = timezone.now() + timedelta(1) + SLACK
+    ahead = Task.objects.filter(kind=Task.Kind.REMIND, due_at__gt=late)
+    for task in ahead.select_related("patient"):
+        patient = task.patient
+        assert patient
         if patient.reminded_on and patient.reminded_on > patient.today() + timedelta(1):
             patient.reminded_on = None
-        if (remind_at := reminders.next_time(patient)) != patient.remind_at:
-            unchanged = Patient.objects.filter(pk=patient.pk, remind_at=patient.remind_at)
-            unchanged.update(remind_at=remind_at, reminded_on=patient.reminded_on)
+        if reminders.next_time(patient) != task.due_at:
+            with transaction.atomic():
+                writes.lock(patient)
+                if ahead.filter(pk=task.pk, generation=task.generation).exists():
+                    patient.save(update_fields=["reminded_on"])
+                    reminders.reschedule(patient)

@@ -1,19 +1,18 @@
-"""Makes a whole clinic's forecasts due again."""
-
-from datetime import timedelta
+"""Makes patients' forecasts due again."""
 
 from django.db import transaction
-from django.db.models import F
-from django.utils import timezone
 
-from diary.models import Clinic
-from diary.work import jobs
+from diary.models import Clinic, Patient, Task
+from diary.work import jobs, queue
 
-TICK = timedelta(microseconds=1)
+
+def after_change(patient: Patient) -> None:
+    """Puts a patient's forecast and review ahead of routine work. The caller holds their lock."""
+    queue.schedule(Task.Kind.SCORE, Task.Kind.REVIEW, patient=patient, priority=Task.Priority.FRESH)
 
 
 def after_withdrawal(clinic: Clinic, deleted_versions: int) -> None:
-    """The baseline serves in place of a deleted version."""
+    """Asks for new models. Meanwhile the baseline serves in place of a deleted version."""
     if deleted_versions:
         rescore_all(clinic)
     jobs.request_all(clinic)
@@ -21,13 +20,6 @@ def after_withdrawal(clinic: Clinic, deleted_versions: int) -> None:
 
 @transaction.atomic
 def rescore_all(clinic: Clinic) -> None:
-    """Those who are already waiting keep their turn, but any scoring under way is void."""
-    now = timezone.now()
-    lock_patients(clinic)
-    clinic.patients.filter(rescore_at__lte=now).update(rescore_at=F("rescore_at") - TICK)
-    clinic.patients.filter(rescore_at__gt=now).update(rescore_at=now)
-
-
-def lock_patients(clinic: Clinic) -> None:
-    """In the worker's order, or the two could deadlock."""
-    list(clinic.patients.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    """Makes a whole clinic's forecasts due, and voids any scoring under way."""
+    queue.lock_patients(clinic.patients.all())
+    Task.objects.filter(kind=Task.Kind.SCORE, patient__clinic=clinic).bring_forward()

@@ -42,9 +42,9 @@ def hold_other_trainings(folder):
     """These tests need one model. The others are tested elsewhere, and would take a core."""
     with closing(sqlite3.connect(folder / "cephalog.sqlite3", timeout=20)) as database, database:
         database.execute(
-            "UPDATE diary_job SET leased_until = datetime('now', '+9 minutes') "
-            "WHERE kind != 'recurrence' "
-            "OR clinic_id != (SELECT id FROM diary_clinic WHERE slug = 'simulated')"
+            "UPDATE diary_task SET holder = NULL, leased_until = datetime('now', '+9 minutes') "
+            "WHERE job_id IN (SELECT id FROM diary_job WHERE kind != 'recurrence' "
+            "OR clinic_id != (SELECT id FROM diary_clinic WHERE slug = 'simulated'))"
         )
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from deploy.demo import simulated
 from diary.accounts import clinics
 from diary.accounts.devices import issue_token
-from diary.models import Clinic, Job, Patient, User
+from diary.models import Clinic, Patient, Task, User
 from tests.diary.record.helpers import log_days
 
 
@@ -30,9 +30,10 @@ def seed(phones):
         tokens[patient.pk] = issue_token(user)[0]
 
     # Anything later would be taken for a wrong clock's work, and brought back.
-    Job.objects.update(due_at=timezone.now() + timedelta(days=1))
+    Task.objects.filter(kind="train").update(due_at=timezone.now() + timedelta(days=1))
     zone = f"Etc/GMT{timezone.now().hour - 12:+}"  # It is about noon there.
     patient.timezone = zone
     midnight = patient.local(patient.today() + timedelta(1))
-    Patient.objects.update(timezone=zone, rescore_at=midnight, review_at=midnight)
+    Patient.objects.update(timezone=zone)
+    Task.objects.exclude(patient=None).update(due_at=midnight, priority=Task.Priority.ROUTINE)
     print(json.dumps(tokens))

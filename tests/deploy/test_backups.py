@@ -34,7 +34,10 @@ def record():
     tables = schema.backed_up(schema.applied())
     found = {t: list(model._base_manager.order_by("pk").values()) for t, model in tables.items()}
     for patient in found["diary_patient"]:
-        del patient["revision"], patient["rescore_at"]
+        del patient["revision"]
+    for task in found["diary_task"]:
+        if task["kind"] == "score":  # A restore makes every forecast due.
+            del task["due_at"], task["generation"]
     return found
 
 

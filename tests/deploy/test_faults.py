@@ -29,6 +29,8 @@ STARTED = "A worker has started"
 TRAINS = "clinic_id = (SELECT id FROM diary_clinic WHERE slug = 'trains')"
 CROWD = "clinic_id = (SELECT id FROM diary_clinic WHERE slug = 'crowd')"
 JOB = f"{TRAINS} AND kind = 'recurrence'"
+TRAINING = f"job_id = (SELECT id FROM diary_job WHERE {JOB})"
+SCORES = "kind = 'score' AND patient_id IN (SELECT id FROM diary_patient WHERE {})"
 
 
 @contextmanager
@@ -87,12 +89,14 @@ def versions(cluster, condition="true"):
 
 def start_training(cluster):
     cluster.query(f"UPDATE clinic_modelversion SET fingerprint = '' WHERE {TRAINS}")
-    cluster.query(f"UPDATE diary_job SET due_at = %s, progress = '' WHERE {JOB}", now())
+    cluster.query(f"UPDATE diary_job SET progress = '' WHERE {JOB}")
+    cluster.query(f"UPDATE diary_task SET due_at = %s WHERE {TRAINING}", now())
     eventually(lambda: cluster.query(f"SELECT progress FROM diary_job WHERE {JOB}")[0], pause=0.02)
 
 
 def wait_for_training(cluster):
-    done = f"SELECT 1 FROM diary_job WHERE {JOB} AND due_at > %s AND failures = 0"
+    put_off = f"SELECT job_id FROM diary_task WHERE {TRAINING} AND due_at > %s"
+    done = f"SELECT 1 FROM diary_job WHERE id IN ({put_off}) AND failures = 0"
     eventually(lambda: cluster.query(done, now()), 240)
 
 
@@ -146,10 +150,10 @@ def test_a_write_that_fails_halfway_is_neither_kept_nor_acknowledged(cluster):
 def test_the_worker_is_killed_during_scoring(cluster):
     def waiting():
         return cluster.query(
-            f"SELECT id FROM diary_patient WHERE {CROWD} AND rescore_at < %s", now()
+            f"SELECT id FROM diary_task WHERE {SCORES.format(CROWD)} AND due_at < %s", now()
         )
 
-    cluster.query(f"UPDATE diary_patient SET rescore_at = %s WHERE {CROWD}", now())
+    cluster.query(f"UPDATE diary_task SET due_at = %s WHERE {SCORES.format(CROWD)}", now())
     eventually(lambda: len(waiting()) < 400, pause=0.005)
     cluster.crash("scoring")
     assert waiting()
@@ -179,7 +183,7 @@ def test_a_corrupt_model_file_gives_way_to_the_baseline_and_then_to_a_new_model(
     (corrupt,) = versions(cluster, "served")
     cluster.query(f"UPDATE clinic_modelversion SET file = %s WHERE {TRAINS}", b"rotten")
     cluster.crash("scoring")  # Or it would keep using its copy in memory.
-    cluster.query(f"UPDATE diary_patient SET rescore_at = %s WHERE {TRAINS}", now())
+    cluster.query(f"UPDATE diary_task SET due_at = %s WHERE {SCORES.format(TRAINS)}", now())
 
     def scored_by():
         rows = f"diary_forecast, diary_patient p WHERE p.id = patient_id AND {TRAINS}"
@@ -202,7 +206,11 @@ def test_with_two_of_everything_each_job_and_message_takes_effect_once(cluster):
         before = versions(cluster)
         start_training(cluster)
         cluster.inbox.clear()
-        cluster.query("UPDATE diary_patient SET remind_at = %s WHERE reminds_by_email", now())
+        cluster.query(
+            "INSERT INTO diary_task (kind, patient_id, due_at, priority, generation, attempts) "
+            "SELECT 'remind', id, %s, 2, 0, 0 FROM diary_patient WHERE reminds_by_email",
+            now(),
+        )
         flag = {"id": str(uuid4()), "at": f"{now()}Z", "sign": "fever"}
         assert cluster.phones[0].send(flag, "red_flag")
         eventually(lambda: len(cluster.inbox) >= 51)
@@ -274,7 +282,9 @@ def test_a_backup_under_load_restores_to_the_same_record_on_both_databases(
         rows = json.loads(succeeded(env, "dumpdata", *labels), parse_float=lambda n: float(n) + 0)
         for row in rows:
             if row["model"] == "diary.patient":  # A restore moves these on.
-                del row["fields"]["revision"], row["fields"]["rescore_at"]
+                del row["fields"]["revision"]
+            if row["model"] == "diary.task" and row["fields"]["kind"] == "score":
+                del row["fields"]["due_at"], row["fields"]["generation"]
         return {json.dumps(row, sort_keys=True) for row in rows}
 
     phones, file = cluster.phones[:4], tmp_path / "backup"

@@ -136,5 +136,7 @@ def test_each_tier_through_a_bad_mail_server_midnight_and_a_wrong_clock(world):
         str(today + timedelta(1))
     ]
     limit = str((clock.start + timedelta(2)).replace(tzinfo=None))
-    assert cluster.query("SELECT id FROM diary_job WHERE due_at > %s", limit) == []
+    assert (
+        cluster.query("SELECT id FROM diary_task WHERE kind = 'train' AND due_at > %s", limit) == []
+    )
     assert "@example.org" not in cluster.logs()

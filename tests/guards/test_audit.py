@@ -32,9 +32,11 @@ UNAUDITED = {
     # They keep a sign-in going, or send mail about one.
     *("sessions", "account_adapter.send_password_reset_mail"),
     # They keep track of background work.
-    *("batches", "jobs", "leases", "training", "reminders.send_due"),
+    *("batches", "jobs", "queue", "training", "reminders.send_due", "reminders.reschedule"),
     *("clock", "notifying", "outbox"),
-    *("rescoring", "recounts", "uploads.discard"),
+    *("rescoring", "recounts", "uploads.discard", "operations.restart", "writes.mark_changed"),
+    # They run the worker's code. Training and exporting audit, where this guard cannot follow.
+    *("retrain.handle", "export.handle"),
     # They are steps of another service, which audits.
     *(
         "diary_cookie",

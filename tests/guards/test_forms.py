@@ -156,8 +156,6 @@ def test_an_untouched_edit_form_changes_nothing_that_is_stored(desk, forms):
         ]
         ignored = (
             "revision",
-            "rescore_at",
-            "review_at",
             "written_on",
             "guideline_changes",
             "questionnaire_intervals",

@@ -31,6 +31,11 @@ def test_what_a_release_stored_opens_whole(release, source, tmp_path):
         assert [
             {name: new.get(name) for name in old} for old, new in zip(then, now, strict=True)
         ] == then
+    with closing(sqlite3.connect(tmp_path / "cephalog.sqlite3")) as database:
+        for kind, table in (("score", "patient"), ("review", "patient"), ("train", "job")):
+            owners = database.execute(f"SELECT id FROM diary_{table} ORDER BY 1").fetchall()
+            tasks = f"SELECT {table}_id FROM diary_task WHERE kind = ? ORDER BY 1"
+            assert database.execute(tasks, [kind]).fetchall() == owners != []
     code = "from tests.releases.make import open_as_staff; open_as_staff()"
     assert run(tmp_path, "shell", "-v0", "-c", code).split() == ["200"] * 3
 
@@ -56,15 +61,39 @@ AFTERWARDS = """
 import json, time_machine
 from clinic.models import Alert
 from clinic.worklist import review
-from diary.models import AuditEvent, Patient, PushSubscription, RedFlag
+from diary.models import AuditEvent, PushSubscription, RedFlag, Task
 with time_machine.travel(AuditEvent.objects.latest("at").at):
-    review.refresh(*map(review.Review, Patient.objects.all()))
+    Task.objects.filter(kind="review").bring_forward()
+    review.review_due()
 print(json.dumps([
     list(Alert.objects.filter(holds=True).values_list("reason", "urgency", "state")),
     list(RedFlag.objects.order_by("pk").values_list("seen", flat=True)),
     PushSubscription.objects.get().user.email,
 ]))
 """
+
+
+WAITING = """
+UPDATE diary_patient SET recount_at = '2026-01-01 01:00:00', remind_at = '2026-01-01 02:00:00',
+    rescore_at = '2026-01-01 03:00:00' WHERE reference = 'S001';
+UPDATE diary_job SET due_at = '2026-01-01 04:00:00' WHERE kind = 'response';
+INSERT INTO diary_import (clinic_id, by_patient, name, is_large, created_at, state, leased_until,
+        progress, answers, preview, stored)
+    SELECT id, 0, '', 1, created_at, 'storing', '2026-01-01 05:00:00', 0, '{}', '{}', '{}'
+    FROM diary_clinic;
+"""
+
+
+def test_work_that_was_waiting_in_0_1_0_keeps_its_due_time(tmp_path):
+    file = tmp_path / "cephalog.sqlite3"
+    file.write_bytes(lzma.decompress((RELEASES[0] / "cephalog.sqlite3.xz").read_bytes()))
+    with closing(sqlite3.connect(file)) as database:
+        database.executescript(WAITING)
+    run(tmp_path, "migrate")
+    with closing(sqlite3.connect(file)) as database:
+        tasks = "SELECT kind FROM diary_task WHERE due_at LIKE '2026-01-01 %' ORDER BY due_at"
+        kinds = [kind for (kind,) in database.execute(tasks)]
+    assert kinds == ["recount", "remind", "score", "train", "import"]
 
 
 def test_what_staff_handled_in_0_1_0_stays_handled_and_a_repeated_sign_is_raised(tmp_path):

@@ -118,8 +118,10 @@ def test_uploads_are_read_under_the_cap_and_leave_the_worker_alone(tmp_path):
 
 
 def test_a_training_that_stalls_or_dies_takes_nothing_with_it_and_is_given_up(tmp_path):
+    training = f"job_id = (SELECT id FROM diary_job WHERE {JOB})"
+
     def start_training():
-        cluster.query(f"UPDATE diary_job SET due_at = %s WHERE {JOB}", now())
+        cluster.query(f"UPDATE diary_task SET due_at = %s WHERE {training}", now())
         (child,) = eventually(worker.children, pause=0.02)
         return child
 
@@ -144,7 +146,8 @@ def test_a_training_that_stalls_or_dies_takes_nothing_with_it_and_is_given_up(tm
             finally:
                 child.kill()
             eventually(lambda failures=attempt: job("failures") == failures)
-        assert (job("attempts"), "killed" in job("error")) == (0, True)
+        assert cluster.query(f"SELECT attempts FROM diary_task WHERE {training}") == [0]
+        assert "killed" in job("error")
         assert worker_of(cluster) == worker
 
         child = start_training()

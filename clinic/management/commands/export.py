@@ -6,6 +6,7 @@ from django.core.management import CommandError
 from clinic import exports
 from clinic.management.base import ClinicCommand
 from diary.models import Clinic, Patient
+from diary.record import recounts
 
 
 class Command(ClinicCommand):
@@ -28,6 +29,7 @@ class Command(ClinicCommand):
         if format == "xlsx" and self.stdout.isatty():
             raise CommandError("A workbook cannot be shown here. Add `> FILE.xlsx`.")
         subject = self._subject(self.clinic(options["clinic"]), options["patient"])
+        recounts.recount(exports.patients_of(subject))  # So that no file mixes two migraine rules.
         for piece in exports.stream(subject, None, kind, format or "csv", research):
             if format == "xlsx":
                 self.stdout.buffer.write(piece)

@@ -13,7 +13,7 @@ from clinic.prediction import figures as models
 from clinic.prediction import registry
 from clinic.prediction.reports import recurrence
 from clinic.worklist import lists
-from clinic.worklist.review import refresh_if_due
+from clinic.worklist.review import is_pending
 from diary.accounts import recovery
 from diary.models import Attack, Forecast, Membership, Patient
 from diary.record import summary
@@ -32,7 +32,6 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         return to_patient("chart", patient, "notes")
 
     review, version = Review(patient), registry.served_model(member.clinic)
-    refresh_if_due(review)
     periods = summary.recent_months(review.days, review.month["last"], TIMELINE_MONTHS)
     events = presenter.events(review)
     stamp = stamp_of(
@@ -52,6 +51,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         form=form,
         stamp=stamp,
         is_locked=patient.user_id and recovery.is_locked(patient),
+        is_pending=is_pending(patient),
         alerts=lists.unresolved(patient),
         tiles=[presenter.tile(review, name) for name in months.DAY_MEASURES],
         treatment=words.current_treatment(review),
@@ -87,7 +87,8 @@ def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
 
 def stamp_of(patient: Patient, forecast: Forecast) -> str:
     risk = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
-    return f"{patient.revision}/{risk}/{lists.stamp(patient.alerts.all())}/{patient.notes.count()}"
+    alerts = f"{is_pending(patient)}/{lists.stamp(patient.alerts.all())}"
+    return f"{patient.revision}/{risk}/{alerts}/{patient.notes.count()}"
 
 
 def _attacks(patient: Patient) -> QuerySet[Attack]:

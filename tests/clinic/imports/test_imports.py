@@ -9,7 +9,7 @@ from diary.accounts import clinics
 from diary.imports import uploads
 from diary.models import Attack, CheckIn, Forecast, Import, UploadPart
 from diary.record import writes
-from diary.work import leases
+from diary.work import queue
 from tests.commands import command, exported
 from tests.diary.accounts.helpers import make_patient
 from tests.files import APPLE, BUDDY, shown, upload, work_through_uploads
@@ -171,7 +171,7 @@ def test_a_job_resumes_after_a_crash_and_leaves_nothing_after_a_fault(
         return
     with pytest.raises(SystemExit):
         work_through_uploads()
-    clock.shift(leases.LEASE)
+    clock.shift(queue.LEASE)
     work_through_uploads()
     assert Import.objects.get().stored["days"] == CheckIn.objects.count() == 2
 

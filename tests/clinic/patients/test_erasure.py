@@ -139,7 +139,7 @@ def test_a_training_under_way_stores_nothing(clinic, patient, monkeypatch, step,
     train(clinic, "recurrence")
     assert stored(clinic) == []
     assert not clinic.training_sets.exists()
-    assert clinic.jobs.get(kind="recurrence").is_due
+    assert clinic.jobs.get(kind="recurrence").task.is_due
 
 
 def test_a_new_version_never_loses_to_one_that_was_deleted(clinic, patient, monkeypatch):

@@ -1,7 +1,6 @@
 from datetime import date, timedelta
 
 import pytest
-from django.utils import timezone
 
 from clinic.patients import lists
 from clinic.prediction import scoring
@@ -186,7 +185,7 @@ def test_a_likely_relapse_is_a_reason_only_where_that_chance_validated(clinic):
     }
     for chances, expected in (([], []), (["relapse"], ["OUTLOOK"])):
         Forecast.objects.update(outlook=ahead | {"chances": chances})
-        clinic.patients.update(review_at=timezone.now())
+        patient.tasks.filter(kind="review").bring_forward()
         assert todo(patient) == expected
     assert patient.alerts.get().detail.startswith("62% chance of losing")  # 15 days or more.
 

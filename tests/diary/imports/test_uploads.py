@@ -9,7 +9,7 @@ from django.db import DataError, OperationalError
 from diary.imports import previews, quota, uploads
 from diary.models import CheckIn, Import, UploadPart
 from diary.record import writes
-from diary.work import leases
+from diary.work import queue
 from tests import files
 from tests.commands import command
 from tests.files import shown, upload, work_through_uploads
@@ -88,7 +88,7 @@ def test_an_import_that_keeps_failing_is_given_up_and_taken_out(
     for _ in range(5):
         with suppress(SystemExit):
             work_through_uploads()
-        clock.shift(leases.LEASE)
+        clock.shift(queue.LEASE)
     assert len(failures) == attempts
     assert message in staff.get(path).text
     assert not (clinic.patients.exists() or UploadPart.objects.exists())

@@ -4,6 +4,8 @@ from tests.commands import exported
 from tests.diary.accounts.helpers import make_patient
 from tests.diary.api.helpers import Api
 
+DOWNLOAD = "/clinic/north/export?format=csv&kind="
+
 
 def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, staff, monkeypatch):
     monkeypatch.setattr(recounts, "RECOUNTS_A_SWEEP", 1)
@@ -21,5 +23,8 @@ def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, 
     assert waiting() == 3
     recounts.recount_due()
     assert waiting() == 2
+    refused = staff.get(DOWNLOAD + "days")
+    assert (refused.status_code, "being recounted" in refused.text) == (503, True)
+    assert (staff.get(DOWNLOAD + "record").status_code, waiting()) == (200, 2)
     assert {day["migraine"] for day in exported("days", clinic)} == {"no"}
-    assert waiting() == 0
+    assert (staff.get(DOWNLOAD + "days").status_code, waiting()) == (200, 0)

@@ -6,7 +6,7 @@ from clinic import clock as recovery
 from clinic.prediction import scoring
 from clinic.worklist import notifying, review
 from diary.accounts import clinics
-from diary.models import Job, Patient
+from diary.models import Job, Patient, Task
 from diary.phone import reminders
 from diary.record import summary
 from diary.work import jobs
@@ -64,9 +64,9 @@ def test_a_right_clock_changes_nothing(clinic, api, caplog):
         make_patient(clinic, zone[-5:], timezone=zone)
     api.patch("preferences", reminder_time="11:00")
     sweep([])
-    before = list(Patient.objects.values()), list(Job.objects.values())
+    before = list(Patient.objects.values()), list(Task.objects.values())
     recovery.recover()
-    assert (list(Patient.objects.values()), list(Job.objects.values())) == before
+    assert (list(Patient.objects.values()), list(Task.objects.values())) == before
     assert "clock" not in caplog.text
 
 

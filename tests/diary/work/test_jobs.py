@@ -3,8 +3,8 @@ from contextlib import suppress
 import pytest
 
 from clinic.prediction import model_files, training
-from diary.models import Job
-from diary.work import jobs, leases
+from diary.models import Job, Task
+from diary.work import jobs, queue
 from tests.diary.record.helpers import log_days
 
 
@@ -32,7 +32,7 @@ def test_a_dead_workers_job_is_taken_over_when_its_lease_ends(clinic, clock):
     ran = []
     jobs.run_due(ran.append)
     assert ran == []
-    clock.shift(leases.LEASE)
+    clock.shift(queue.LEASE)
     jobs.run_due(ran.append)
     assert len(ran) == 1
 
@@ -46,7 +46,7 @@ def test_a_job_that_kills_its_worker_is_given_up_until_it_is_asked_for(clinic, s
     for _ in range(6):
         with suppress(SystemExit):
             jobs.run_due(die)
-        clock.shift(leases.LEASE)
+        clock.shift(queue.LEASE)
     assert len(attempts) == 3
     page = staff.get("/clinic/north/models").text
     assert "has been given up" in page
@@ -71,11 +71,13 @@ def test_a_worker_that_stalls_past_its_lease_neither_doubles_the_work_nor_frees_
 
     def stall(model):
         monkeypatch.undo()
-        clock.shift(leases.LEASE * 2)
-        training.retrain(leases.claim(Job.objects.all()))  # The worker that takes over.
+        clock.shift(queue.LEASE * 2)
+        training.retrain(
+            queue.claim(Task.objects.filter(kind="train"))[0].job
+        )  # The worker that takes over.
         return pack(model)
 
     monkeypatch.setattr(model_files, "pack", stall)
     jobs.run_due(training.retrain)
     assert clinic.model_versions.count() == 1
-    assert Job.objects.get().is_running
+    assert Job.objects.get().task.is_running
