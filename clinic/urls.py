@@ -62,7 +62,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("patients/", patients.patient_list, name="patients"),
     path("patients/new", patients.edit, name="add-patient"),
     path("patients/<int:patient_id>/", include(one_patient)),
-    path("outcomes", outcome_views.outcomes, name="outcomes"),
+    path("outcomes", outcome_views.results, name="outcomes"),
     path("models", models.models, name="models"),
     path("cases", library_views.library, name="library"),
     path("models/<slug:family>", models.models, name="models"),
@@ -80,7 +80,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("audit", audit.audit, name="audit"),
     path("settings", settings_views.general, name="settings"),
     path("settings/emergency-number", settings_views.emergency_number, name="emergency-number"),
-    path("settings/fhir", token_views.tokens, name="fhir"),
+    path("settings/fhir", token_views.manage, name="fhir"),
     path("settings/fhir/<int:token_id>", token_views.revoke, name="fhir-revoke"),
     path("settings/wording/<slug:key>", settings_views.wording, name="wording"),
 ]

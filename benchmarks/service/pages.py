@@ -38,7 +38,7 @@ def run(web: server.Web, clinic: Clinic) -> Iterator[Result]:
         samples(partial(staff, path), repeats=4)
         yield result.of(name, samples(partial(staff, path), repeats=60)[0], web.web_mb())
 
-    token = tokens.issue(clinic.memberships.get(user=user), "bench", FHIR_TYPES, 1, None)
+    token = tokens.issue(clinic.memberships.get(user=user), name="bench", types=FHIR_TYPES, days=1)
     callers = (
         staff,
         web.browser(server.account(patient)),

@@ -1,16 +1,15 @@
 """Everything on a patient's diagnosis page."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 from django.db.models import QuerySet
 
-from clinic.diagnosis.rules import from_diary, groups, opinions
+from clinic.diagnosis.rules import from_diary, groups, probabilities
 from clinic.diagnosis.rules.classify import Classification, classify
-from clinic.models import Alert, Case, Opinion
+from clinic.models import Alert, Case, ModelVersion, Opinion
 from clinic.prediction import registry
 from clinic.prediction.consent import without_declined
 from clinic.worklist import lists
@@ -24,29 +23,57 @@ DIARY_READ = timedelta(183)
 
 
 def latest_intake(patient: Patient) -> Intake | None:
-    return Intake.objects.filter(patient=patient, deleted=False).order_by("revision").last()
+    return Intake.objects.live().filter(patient=patient).order_by("revision").last()
 
 
 def consented_cases(clinic: Clinic) -> QuerySet[Case]:
+    """The clinic's cases, without those of anyone who declined training."""
     return without_declined(clinic.cases.exclude(patient__allows_training=False), clinic)
 
 
 def usable_cases(clinic: Clinic) -> QuerySet[Case]:
+    """The cases that the classifiers may learn from."""
     return consented_cases(clinic).exclude(state=Case.State.WITHDRAWN).order_by("pk")
 
 
 def library(clinic: Clinic) -> QuerySet[Case]:
+    """The cases that may be shown as similar ones."""
     return usable_cases(clinic).filter(state=Case.State.IN_LIBRARY)
 
 
-@dataclass
+class Match(TypedDict):
+    """A library case that the worker found to be like a headache."""
+
+    case: int
+    similarity: float
+
+
+class SimilarCase(NamedTuple):
+    """A library case, and how it differs from a headache."""
+
+    similarity: float
+    code: str
+    differences: list[str]
+
+
+class Prediction(NamedTuple):
+    """What one classifier says of a headache."""
+
+    reading: probabilities.Reading
+    reasons: dict[str, list[str]] | None  # By group, the answers that count most for it.
+    rule: str | None  # The rule that fired, for a classifier that has rules.
+
+
+@dataclass(kw_only=True)
 class Headache:
+    """One kind of headache in an intake, as the criteria, the models and the clinician see it."""
+
     number: int
     case: answers.Case
     rules: Classification
     confirmed: Case | None
-    models: dict[str, dict[str, Any]]  # Each with its `reading`, `reasons` and `rule`.
-    similar: list[dict[str, Any]]
+    models: dict[str, Prediction]
+    similar: list[SimilarCase]
 
     @property
     def contradictions(self) -> list[str]:
@@ -57,17 +84,17 @@ class Headache:
         """The group that the rules and each model that does not abstain arrive at."""
         lead = {"rules": groups.group_of(self.rules.lead.code)} if self.rules.lead else {}
         return lead | {
-            name: row["reading"].verdict
-            for name, row in self.models.items()
-            if row["reading"].verdict
+            name: row.reading.verdict for name, row in self.models.items() if row.reading.verdict
         }
 
     @property
     def concerns(self) -> list[str]:
-        return sorted({name for row in self.models.values() for name in row["reading"].concerns})
+        return sorted({name for row in self.models.values() for name in row.reading.concerns})
 
 
-class Diagnosis:
+class Assessment:
+    """A patient's intake and diary, set against the criteria, the models and what was confirmed."""
+
     def __init__(self, patient: Patient) -> None:
         self.patient = patient
         self.intake = latest_intake(patient)
@@ -87,12 +114,12 @@ class Diagnosis:
         return [alert for alert in alerts if alert.is_red_flag]
 
     @cached_property
-    def version(self) -> Any:
+    def version(self) -> ModelVersion | None:
         return registry.served_model(self.patient.clinic, Job.Kind.DIAGNOSIS)
 
     @cached_property
     def opinion(self) -> Opinion | None:
-        """Only one that was formed from these answers, by the version now in use."""
+        """The classifiers' stored results, if they are from these answers and the version in use."""
         if not (self.intake and self.version):
             return None
         current = {"intake_revision": self.intake.revision, "model_version": self.version.number}
@@ -100,19 +127,20 @@ class Diagnosis:
 
     @cached_property
     def confirmations(self) -> list[Case]:
-        """Made on this page, rather than imported."""
+        """The patient's cases that were confirmed here, rather than imported."""
         keys = [Case.key_for(self.patient, n + 1) for n in range(MAX_HEADACHES)]
         rows = self.patient.cases.filter(key__in=keys)
         return list(rows.order_by("key"))
 
     @cached_property
     def confirmed(self) -> dict[int, Case]:
-        """By the number of the headache that each one's answers describe."""
+        """The confirmations, by the number of the headache that each one's answers describe."""
         pairs = answers.pair([case.answers for case in self.confirmations], self.cases)
         return {now + 1: self.confirmations[earlier] for now, earlier in pairs.items()}
 
     @property
     def unmatched(self) -> list[Case]:
+        """The confirmations for a headache that the answers no longer describe."""
         return [case for case in self.confirmations if case not in self.confirmed.values()]
 
     @cached_property
@@ -124,15 +152,17 @@ class Diagnosis:
         )
         return [
             Headache(
-                number,
-                case,
-                rules,
-                self.confirmed.get(number),
-                {
-                    name: row | {"reading": opinions.read(row["chances"])}
+                number=number,
+                case=case,
+                rules=rules,
+                confirmed=self.confirmed.get(number),
+                models={
+                    name: Prediction(
+                        probabilities.read(row["chances"]), row["reasons"], row["rule"]
+                    )
                     for name, row in found["models"].items()
                 },
-                self._similar(case, found["similar"]) if rules.needs_case_library else [],
+                similar=self._similar(case, found["similar"]) if rules.needs_case_library else [],
             )
             for number, (case, rules, found) in enumerate(
                 zip(self.cases, classify(self.cases), stored, strict=True), 1
@@ -142,16 +172,18 @@ class Diagnosis:
     @cached_property
     def diary_cases(self) -> list[answers.Case]:
         patient, today = self.patient, self.patient.today()
-        recent = {"patient": patient, "deleted": False, "date__gt": today - DIARY_READ}
-        doses = Dose.objects.filter(**recent, drug_class__in=drugs.ACUTE).exclude(helped="no")
+        recent = {"patient": patient, "date__gt": today - DIARY_READ}
+        doses = (
+            Dose.objects.live().filter(**recent, drug_class__in=drugs.ACUTE).exclude(helped="no")
+        )
         days = {day["date"]: day for day in reads.days(patient, today - DIARY_READ)}
         age = self.cases[0].get("age") if self.cases else None
         return from_diary.cases(
-            list(Attack.objects.filter(**recent)),
-            set(doses.values_list("date", flat=True)),
+            list(Attack.objects.live().filter(**recent)),
             days,
-            months.last_day(days, today),
-            age or (patient.birth_year and today.year - patient.birth_year - 1),
+            treated=set(doses.values_list("date", flat=True)),
+            last=months.last_day(days, today),
+            age=age or (patient.birth_year and today.year - patient.birth_year - 1),
         )
 
     @cached_property
@@ -170,11 +202,13 @@ class Diagnosis:
 
     @cached_property
     def disagreements(self) -> list[str]:
-        said = {groups.group_of(row.rules.lead.code) for row in self.headaches if row.rules.lead}
+        in_intake = {
+            groups.group_of(row.rules.lead.code) for row in self.headaches if row.rules.lead
+        }
         leads = [
             rules.lead
             for _, rules in self.diary
-            if rules.lead and said and groups.group_of(rules.lead.code) not in said
+            if rules.lead and in_intake and groups.group_of(rules.lead.code) not in in_intake
         ]
         return [
             *from_diary.disagreements(self.cases, self.diary_cases),
@@ -184,19 +218,15 @@ class Diagnosis:
             ),
         ]
 
-    def _similar(self, case: answers.Case, found: list[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """Looked up afresh, so that a withdrawn case goes at once."""
+    def _similar(self, case: answers.Case, found: list[Match]) -> list[SimilarCase]:
+        """Looks the matches up afresh, so that a withdrawn case goes at once."""
         others = (
             library(self.patient.clinic)
             .exclude(patient=self.patient)
             .in_bulk([row["case"] for row in found])
         )
         return [
-            {
-                "similarity": row["similarity"],
-                "code": other.code,
-                "differences": answers.differences(case, other.answers),
-            }
+            SimilarCase(row["similarity"], other.code, answers.differences(case, other.answers))
             for row in found
             if (other := others.get(row["case"]))
         ]

@@ -24,6 +24,8 @@ UNSURE = {"not sure", "unsure", *cells.MISSING}
 
 
 class PastCase(NamedTuple):
+    """One row of the file."""
+
     reference: str
     code: str
     answers: Case

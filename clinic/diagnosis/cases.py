@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from clinic.diagnosis.assessment import Diagnosis
+from clinic.diagnosis.assessment import Assessment
 from clinic.diagnosis.case_file import PastCase
 from clinic.diagnosis.rules.groups import CONFIRMABLE
 from clinic.models import Alert, Case
@@ -29,10 +29,13 @@ _REPLACED = ("code", "also", "comment", "confirmed_by", "confirmed_on", "state",
 
 @transaction.atomic
 def confirm(
-    patient: Patient, headache: int, case: answers.Case, actor: Any, **diagnosis: Any
+    patient: Patient, *, headache: int, case: answers.Case, actor: Any, **diagnosis: Any
 ) -> None:
-    """It clears no flag, so it settles the intake's review only if that carries none."""
-    found = Diagnosis(patient)
+    """Records a clinician's diagnosis of one headache.
+
+    It clears no flag, so it settles the intake's review only if that carries none.
+    """
+    found = Assessment(patient)
     key = _key(found, headache)
     earlier = patient.cases.filter(key=key).values(*_REPLACED).first()
     fields = {"answers": answers.without_text(case), "state": Case.State.PENDING, **diagnosis}
@@ -54,8 +57,8 @@ def confirm(
     jobs.request(patient.clinic, Job.Kind.DIAGNOSIS)
 
 
-def _key(found: Diagnosis, headache: int) -> str:
-    """Never that of another headache's case, which may have been stored under this number."""
+def _key(found: Assessment, headache: int) -> str:
+    """The key for a headache's case. Another's case may already be stored under its number."""
     if own := found.confirmed.get(headache):
         return own.key
     taken = {case.key for case in found.confirmed.values()}
@@ -65,6 +68,7 @@ def _key(found: Diagnosis, headache: int) -> str:
 
 @transaction.atomic
 def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> None:
+    """Moves cases into the library, or withdraws them."""
     for case in chosen.exclude(state=state).select_related("patient"):
         detail = {"case": case.pk, "state": state, "earlier": {"state": case.state}}
         audit.log(Action.CASE_REVIEW, case.patient or clinic, actor, **detail)
@@ -76,7 +80,7 @@ def review(clinic: Clinic, chosen: QuerySet[Case], state: str, actor: Any) -> No
 def import_cases(
     clinic: Clinic, past: Sequence[PastCase], *, dry_run: bool = False
 ) -> tuple[int, int]:
-    """Returns how many were new, and how many corrected. They are history, so they raise no alert."""
+    """Stores past cases, raising no alert. Returns how many were new, and how many corrected."""
     rows = _by_key(past)
     stored = list(clinic.cases.order_by("pk"))
     known = {case.key for case in stored}
@@ -116,6 +120,7 @@ def _by_key(past: Sequence[PastCase]) -> dict[str, PastCase]:
     for row in past:
         digest = hashlib.sha256(json.dumps(row, sort_keys=True).encode()).hexdigest()
         # Without a reference, two identical rows are two people. With one, they are a repeat.
-        seen[digest] += not row.reference
+        if not row.reference:
+            seen[digest] += 1
         rows[f"{digest}/{seen[digest]}"] = row
     return rows

@@ -2,9 +2,11 @@ from typing import Any
 
 from django import forms
 
+from clinic.diagnosis.assessment import Headache
 from clinic.diagnosis.rules.classify import ACCOMPANYING
 from clinic.diagnosis.rules.groups import CONFIRMABLE
 from clinic.pages.editing import EditForm
+from diary.rules.intake.answers import Case
 from diary.rules.intake.question import LONGEST_TEXT, Kind, Question
 from diary.rules.intake.questions import PAGES
 
@@ -12,6 +14,8 @@ NONE = "none of these"
 
 
 class ConfirmationForm(EditForm):
+    """A clinician's diagnosis of one headache. Nothing is preselected by the rules or a model."""
+
     code = forms.ChoiceField(
         label="Diagnosis",
         choices=[
@@ -24,8 +28,7 @@ class ConfirmationForm(EditForm):
     )
     comment = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 2}))
 
-    def __init__(self, data: Any, headache: Any) -> None:
-        """Nothing is preselected from the rules or a model: the choice is the clinician's."""
+    def __init__(self, data: Any, headache: Headache) -> None:
         confirmed = headache.confirmed
         super().__init__(
             data, prefix=f"h{headache.number}", initial=vars(confirmed) if confirmed else None
@@ -42,7 +45,7 @@ class ConfirmationForm(EditForm):
 
 
 class Ticks(forms.MultipleChoiceField):
-    """Nothing ticked is unknown, which differs from "none of these"."""
+    """Tick boxes. Ticking nothing means unknown, which differs from "none of these"."""
 
     widget = forms.CheckboxSelectMultiple
 
@@ -56,7 +59,7 @@ class Ticks(forms.MultipleChoiceField):
 class AnswersForm(forms.Form):
     """Every question about the person, or about one headache."""
 
-    def __init__(self, data: Any, about: str, answers: dict[str, Any], prefix: str) -> None:
+    def __init__(self, data: Any, about: str, answers: Case, prefix: str) -> None:
         super().__init__(
             data,
             prefix=prefix,
@@ -72,7 +75,7 @@ class AnswersForm(forms.Form):
             (page.title, [self[question.key] for question in page.questions]) for page in self.pages
         ]
 
-    def answers(self) -> dict[str, Any]:
+    def answers(self) -> Case:
         return {key: value for key, value in self.cleaned_data.items() if value not in (None, "")}
 
 

@@ -1,10 +1,11 @@
+"""The page on which clinicians review the case library."""
+
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from clinic.diagnosis import cases
-from clinic.diagnosis import presenter as present
+from clinic.diagnosis import cases, presenter
 from clinic.diagnosis.assessment import consented_cases
 from clinic.models import Case
 from clinic.pages.base import one_page, page, staff_view
@@ -42,5 +43,5 @@ def library(request: HttpRequest, member: Membership) -> HttpResponse:
         state=state,
         states=states,
         shown=shown,
-        rows=[present.case(row) for row in shown],
+        rows=[presenter.case(row) for row in shown],
     )

@@ -1,5 +1,7 @@
+"""Prepares headaches, criteria and cases for the diagnosis pages."""
+
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from clinic.diagnosis.assessment import Headache
 from clinic.diagnosis.rules import screen
@@ -14,7 +16,27 @@ KEY_ANSWERS = ("side", "quality", "intensity", "minutes", "days", "symptoms")
 MOST_UNDECIDED = 6
 
 
-def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, Any]:
+class ShownResult(NamedTuple):
+    """A diagnosis against a case. A probable one comes with the definite one that is `closest`."""
+
+    result: Result
+    closest: Result | None
+    is_lead: bool
+
+
+class Criteria(NamedTuple):
+    """Every diagnosis against a case, by whether it is met."""
+
+    lead: Result | None
+    accompanying: list[Result]
+    candidates: list[ShownResult]
+    undecided: list[ShownResult]
+    unmet: list[ShownResult]
+    to_ask: list[str]  # The questions that would settle the closest undecided ones.
+
+
+def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, object]:
+    """The template context for one headache. `report` is that of the model version in use."""
     verdicts = {
         diagnosis.TITLES.get(name, "ICHD-3 rules"): GROUPS[group]
         for name, group in row.verdicts.items()
@@ -22,7 +44,7 @@ def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "row": row,
         "gist": gist(row.case),
-        **criteria(row.rules),
+        **criteria(row.rules)._asdict(),
         "disagreement": verdicts if len(set(verdicts.values())) > 1 else {},
         "models": [
             _model(name, row, report[name])
@@ -40,8 +62,8 @@ def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def criteria(rules: Classification) -> dict[str, Any]:
-    def shown(result: Result) -> dict[str, Any]:
+def criteria(rules: Classification) -> Criteria:
+    def shown(result: Result) -> ShownResult:
         # "One criterion is unmet" says nothing without the criteria that it falls short of.
         near = [rules.results[code] for code in PROBABLE.get(result.code, ())]
         closest = min(
@@ -49,7 +71,7 @@ def criteria(rules: Classification) -> dict[str, Any]:
             key=lambda parent: abs([c.met for c in parent.criteria].count(False) - 1),
             default=None,
         )
-        return {"result": result, "closest": closest, "is_lead": result is rules.lead}
+        return ShownResult(result, closest, is_lead=result is rules.lead)
 
     closest_first = sorted(
         rules.undecided, key=lambda result: -sum(c.met is True for c in result.criteria)
@@ -58,26 +80,28 @@ def criteria(rules: Classification) -> dict[str, Any]:
     keys = dict.fromkeys(
         key for result in undecided for criterion in result.criteria for key in criterion.questions
     )
-    return {
-        "lead": rules.lead,
-        "accompanying": rules.accompanying,
-        "candidates": [
+    return Criteria(
+        lead=rules.lead,
+        accompanying=rules.accompanying,
+        candidates=[
             shown(result) for result in sorted(rules.candidates, key=lambda r: r is not rules.lead)
         ],
-        "undecided": [shown(result) for result in closest_first],
-        "unmet": [shown(result) for result in rules.results.values() if result.met is False],
-        "to_ask": [
+        undecided=[shown(result) for result in closest_first],
+        unmet=[shown(result) for result in rules.results.values() if result.met is False],
+        to_ask=[
             f"{q.label}: {q.text}" if q.text else f"{q.label}?"
             for q in (QUESTIONS[key] for key in keys)
         ],
-    }
+    )
 
 
 def gist(case: answers.Case) -> str:
+    """A headache's main answers, in one line."""
     return " · ".join(answers.described(key, case[key]) for key in KEY_ANSWERS if key in case)
 
 
-def case(row: Case) -> dict[str, Any]:
+def case(row: Case) -> dict[str, object]:
+    """The template context for one case of the library."""
     lead = classify([row.answers])[0].lead
     return {
         "case": row,
@@ -88,29 +112,30 @@ def case(row: Case) -> dict[str, Any]:
     }
 
 
-def _model(name: str, row: Headache, found: Mapping[str, Any]) -> dict[str, Any]:
+def _model(name: str, row: Headache, found: Mapping[str, Any]) -> dict[str, object]:
     shown = {
         "title": diagnosis.TITLES[name],
         "status": diagnosis.status(found),
         "served": found["served"],
     }
-    if not (opinion := row.models.get(name)):
+    if not (prediction := row.models.get(name)):
         return shown
-    reading, sensitivities = opinion["reading"], found["validated"]["classes"]
+    reading, sensitivities = prediction.reading, found["validated"]["classes"]
+    shown_chances = reading.concerns | reading.chances
     subject = next(iter(reading.concerns), None) or next(iter(reading.chances), None)
-    reasons = opinion["reasons"][subject] if opinion["reasons"] and subject else []
+    reasons = prediction.reasons[subject] if prediction.reasons and subject else []
     return shown | {
         "reading": reading,
-        "rule": opinion["rule"],
+        "rule": prediction.rule,
         "classes": [
             {
                 "name": group,
-                "chance": (reading.concerns | reading.chances).get(group),
+                "chance": shown_chances.get(group),
                 "sensitivity": figures["sensitivity"],
             }
             for group, figures in sorted(
                 sensitivities.items(),
-                key=lambda item: -(reading.concerns | reading.chances).get(item[0], -1),
+                key=lambda item: -shown_chances.get(item[0], -1),
             )
         ],
         "not_assessed": diagnosis.not_assessed(found),

@@ -1,12 +1,14 @@
+"""A patient's diagnosis page, intake form and diagnosis report."""
+
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 
-from clinic.diagnosis import cases, document
-from clinic.diagnosis import presenter as present
-from clinic.diagnosis.assessment import Diagnosis, latest_intake
+from clinic.diagnosis import cases, presenter
+from clinic.diagnosis.assessment import Assessment, latest_intake
 from clinic.diagnosis.forms import AnswersForm, ConfirmationForm
+from clinic.diagnosis.report import diagnosis_report
 from clinic.documents import render
 from clinic.pages.base import page, posted, staff_view, to_patient
 from clinic.worklist import lists
@@ -21,7 +23,7 @@ CHANGED_MEANWHILE = "The answers changed while this page was open. Check them, t
 
 @staff_view
 def diagnosis(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    found = Diagnosis(patient)
+    found = Assessment(patient)
     chosen = request.POST.get("headache")
     forms = [
         ConfirmationForm(request.POST if chosen == str(row.number) else None, row)
@@ -35,15 +37,15 @@ def diagnosis(request: HttpRequest, member: Membership, patient: Patient) -> Htt
         if form.is_valid():
             cases.confirm(
                 patient,
-                headache.number,
-                headache.case,
-                request.user,
+                headache=headache.number,
+                case=headache.case,
+                actor=request.user,
                 **{"also": []} | form.cleaned_data,
             )
             return to_patient("diagnosis", patient)
     report = found.version.report if found.version else {}
     rows = [
-        present.headache(row, report) | {"form": form}
+        presenter.headache(row, report) | {"form": form}
         for row, form in zip(found.headaches, forms, strict=True)
     ]
     return page(
@@ -59,7 +61,7 @@ def diagnosis(request: HttpRequest, member: Membership, patient: Patient) -> Htt
 
 @staff_view
 def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    return HttpResponse(_stamp(Diagnosis(patient)), content_type="text/plain")
+    return HttpResponse(_stamp(Assessment(patient)), content_type="text/plain")
 
 
 @staff_view
@@ -108,11 +110,11 @@ def intake(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
 
 @staff_view
 def report(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    found = Diagnosis(patient)
+    found = Assessment(patient)
     if not any(headache.confirmed for headache in found.headaches):
         raise Http404
     audit.log(Action.EXPORT, patient, request.user, kind="diagnosis report")
-    return render.pdf(document.report(found))
+    return render.pdf(diagnosis_report(found))
 
 
 def _is_stale(request: HttpRequest, intake: Intake | None) -> bool:
@@ -120,7 +122,7 @@ def _is_stale(request: HttpRequest, intake: Intake | None) -> bool:
     return request.POST.get("revision", revision) != revision
 
 
-def _stamp(found: Diagnosis) -> str:
+def _stamp(found: Assessment) -> str:
     revision = found.intake and found.intake.revision
     version = found.opinion and found.opinion.model_version
     return f"{revision}/{version}/{lists.stamp(found.patient.alerts.all())}"

@@ -1,6 +1,7 @@
+"""What the visit summary and the re-authorisation letter say."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db.models import Q
 from django.utils.text import Truncator
@@ -25,6 +26,8 @@ PENDING = "The alerts are being updated, and may not match the figures yet. Red 
 
 @dataclass
 class Section:
+    """A heading, with a table, lines of text, or both."""
+
     title: str
     lines: list[str] = field(default_factory=list)
     table: list[list[str]] = field(default_factory=list)  # The first row is the header.
@@ -32,6 +35,8 @@ class Section:
 
 @dataclass
 class Document:
+    """A document's content, ready to render as text or as a PDF."""
+
     title: str
     heading: list[str]
     sections: list[Section]
@@ -87,10 +92,10 @@ def reauthorisation_letter(review: Review, author: str) -> Document:
         request.append(f"The present authorisation runs to {words.day(patient.authorised_until)}.")
     failed = [
         [
-            course["drug"],
-            course["amount"],
-            words.dates(course),
-            words.stop_reason(course["stop_reason"]),
+            course.drug,
+            course.amount,
+            words.dates(course.date, course.stopped_on),
+            words.stop_reason(course.stop_reason),
         ]
         for course in treatments.failed_courses
     ]
@@ -104,7 +109,7 @@ def reauthorisation_letter(review: Review, author: str) -> Document:
         Section(
             "Preventives that failed",
             [] if failed else ["None recorded."],
-            failed and header + failed,
+            header + failed if failed else [],
         ),
         Section("", ["Yours faithfully,", " ", " ", f"{author}, {patient.clinic.name}"]),
     ]
@@ -112,6 +117,7 @@ def reauthorisation_letter(review: Review, author: str) -> Document:
 
 
 def headed(title: str, patient: Patient, sections: list[Section]) -> Document:
+    """A document under the patient's heading, without its empty sections."""
     born = f", born {patient.birth_year}" if patient.birth_year else ""
     heading = [
         f"{patient.label}{f' ({patient.reference})' if patient.name else ''}{born}",
@@ -124,7 +130,7 @@ def headed(title: str, patient: Patient, sections: list[Section]) -> Document:
 
 
 def _red_flags(review: Review, *, with_notes: bool) -> Section:
-    """Every one that is unresolved or recent. This list is never cut short."""
+    """Lists every red flag that is unresolved or recent. The list is never cut short."""
     is_recent = Q(raised_at__gte=review.patient.local(review.month["first"]))
     alerts = review.patient.alerts.filter(holds=True, urgency__lte=Urgency.SAME_DAY)
     lines = []
@@ -150,7 +156,7 @@ def _stopped(review: Review) -> Section:
 
 
 def _patients_notes(review: Review, *, with_notes: bool, one_page: bool) -> Section:
-    """The last month's, and for staff any older one that is unread."""
+    """Lists the last month's notes, and for staff any older one that is unread."""
     unread, read = patient_notes.of_patient(review.patient)
     lines = [
         f"{words.day(note.date)}{mark}: {_shortened(note.text, LONGEST_LINE if one_page else len(note.text))}"
@@ -191,7 +197,7 @@ def _scores(review: Review) -> list[str]:
     return lines
 
 
-def _cycles(cycles: Sequence[dict[str, Any]]) -> Section:
+def _cycles(cycles: Sequence[response.CycleResult]) -> Section:
     rows = [
         [
             f"Cycle {cycle['number']}",
@@ -203,7 +209,7 @@ def _cycles(cycles: Sequence[dict[str, Any]]) -> Section:
         for cycle in cycles
     ]
     header = [["", "Date", "Dose", "Headache days", "Response"]]
-    return Section("BoNT-A cycles", table=rows and header + rows)
+    return Section("BoNT-A cycles", table=header + rows if rows else [])
 
 
 def _few(lines: list[str]) -> list[str]:

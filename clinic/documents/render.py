@@ -1,3 +1,5 @@
+"""Renders a document as plain text or as a PDF."""
+
 import json
 import subprocess
 import sys
@@ -15,7 +17,7 @@ TYPESETTER = Path(__file__).with_name("typeset.py")
 
 
 def text(document: Document) -> str:
-    """No columns, since a record system may show it in any font."""
+    """The document as plain text. It has no columns, since a record system may use any font."""
     blocks = ["\n".join([document.title, *document.heading])]
     for section in document.sections:
         header, *rows = section.table or [[]]
@@ -30,7 +32,10 @@ def _sentence(header: list[str], row: list[str]) -> str:
 
 
 def pdf(document: Document) -> HttpResponse:
-    """Typeset in a process of its own, or a web process would keep 35 MB more for good."""
+    """The document as a PDF to download.
+
+    It is typeset in a process of its own, or a web process would keep 35 MB more for good.
+    """
     data = without_overrides(json.dumps(asdict(document), ensure_ascii=False)).encode()
     content = subprocess.check_output([sys.executable, "-P", TYPESETTER], input=data, timeout=60)
     disposition = content_disposition_header(True, f"{slugify(document.title)}.pdf") or ""

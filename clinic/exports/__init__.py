@@ -30,8 +30,9 @@ def patients_of(subject: Clinic | Patient) -> QuerySet[Patient]:
 
 
 def stream(
-    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
+    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", *, research: bool = False
 ) -> Iterator[bytes]:
+    """Audits an export of a clinic or a patient, and returns its bytes a piece at a time."""
     audit.log(Action.EXPORT, subject, actor, kind=kind, research=research)
     clinic = subject if isinstance(subject, Clinic) else subject.clinic
     patients = patients_of(subject)
@@ -56,19 +57,18 @@ def stream(
 
 
 def download(
-    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", research: bool = False
+    subject: Clinic | Patient, actor: Any, kind: str, format: str = "csv", *, research: bool = False
 ) -> HttpResponseBase:
     """Sends an export as a file, or a 503 while it would mix two migraine rules."""
     if kind not in ENTRIES_ONLY and recounts.waiting(patients_of(subject)).exists():
         headers = {"Retry-After": "10"}
         return HttpResponse(RECOUNTING, "text/plain; charset=utf-8", status=503, headers=headers)
-    name = f"cephalog-{'research-' * research}{kind}-{timezone.now():%Y-%m-%d}"
+    prefix = "cephalog-research" if research else "cephalog"
+    name = f"{prefix}-{kind}-{timezone.now():%Y-%m-%d}.{'json' if kind == 'fhir' else format}"
     return StreamingHttpResponse(
-        stream(subject, actor, kind, format, research),
+        stream(subject, actor, kind, format, research=research),
         content_type=media_type(kind, format),
-        headers={
-            "Content-Disposition": f'attachment; filename="{name}.{"json" if kind == "fhir" else format}"'
-        },
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
 
 

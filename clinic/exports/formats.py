@@ -43,7 +43,10 @@ def _pieces(rows: Iterable[Any], size: int = ROWS_A_PIECE) -> Iterator[list[Any]
 
 
 class _Lines(list[str]):
-    """The writer quotes a CR in a cell only while it ends lines in CR LF, so that is undone here."""
+    """Collects a CSV writer's lines, ending each in LF.
+
+    The writer must itself end them in CR LF, or it would not quote a CR in a cell.
+    """
 
     def write(self, line: str) -> None:
         self.append(f"{line[:-2]}\n")
@@ -68,12 +71,12 @@ def _json(table: Table, kind: str) -> Iterator[bytes]:
             }
             for row in piece
         )
-        yield b",\n" * bool(number) + b",\n".join(map(orjson.dumps, objects))
+        yield (b",\n" if number else b"") + b",\n".join(map(orjson.dumps, objects))
     yield b"\n]}\n"
 
 
 def _xlsx(table: Table, kind: str) -> Iterator[bytes]:
-    """A zip cannot be sent until it is whole, so the rows go through a temporary file."""
+    """Writes a workbook through a temporary file, since a zip cannot be sent until it is whole."""
     import xlsxwriter  # Slow to load, and seldom needed.
 
     options = {"constant_memory": True, "use_zip64": True, "default_date_format": "yyyy-mm-dd"}
@@ -105,6 +108,8 @@ def _new_sheet(book: Any, name: str, columns: Sequence[str]) -> Any:
 
 
 class Format(NamedTuple):
+    """A file format that a table can be written in."""
+
     write: Callable[[Table, str], Iterator[bytes]]
     media_type: str
 

@@ -1,16 +1,16 @@
 """Whole records as one table, with a `kind` for each row. `diary.imports.formats.record_file` reads it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from django.db.models import QuerySet
 
 from clinic.exports import staff_rows
 from clinic.exports.serializers import SERIALIZERS
 from clinic.exports.tables import Table
-from diary import sql
 from diary.accounts.serializers import PatientSerializer
 from diary.models import ENTRY_MODELS, Patient
+from diary.record.batches import in_batches
+from diary.record.reads import Row
 
 DETAILS = PatientSerializer.Meta.fields
 FIELDS = {
@@ -31,20 +31,29 @@ COLUMNS = list(
 
 
 def table(patients: QuerySet[Patient], *, with_notes: bool = True) -> Table:
-    rows = (row for patient in patients for row in _rows(patient, with_notes))
+    rows = (row for batch in in_batches(patients) for row in _rows(batch, with_notes=with_notes))
     return Table(COLUMNS, (list(map(row.get, COLUMNS)) for row in rows))
 
 
-def _rows(patient: Patient, with_notes: bool) -> Iterator[dict[str, Any]]:
-    def marked(kind: str, row: dict[str, Any]) -> dict[str, Any]:
-        return row | {"patient": patient.reference, "kind": kind}
+def _rows(patients: list[Patient], *, with_notes: bool) -> Iterator[Row]:
+    """Each patient's details, then their entries, then what staff wrote."""
+    by_kind = {kind: _entries(patients, kind) for kind in ENTRY_MODELS} | {
+        kind: staff_rows.rows_of(patients, kind)
+        for kind in SERIALIZERS
+        if with_notes or kind != "note"
+    }
+    for patient in patients:
+        details = {name: getattr(patient, name) for name in DETAILS}
+        yield details | {"patient": patient.reference, "kind": "patient"}
+        for kind, found in by_kind.items():
+            for row in found[patient.pk]:
+                yield row | {"patient": patient.reference, "kind": kind}
 
-    yield marked("patient", {name: getattr(patient, name) for name in DETAILS})
-    for kind, model in ENTRY_MODELS.items():
-        where = f"patient_id = %s AND {model.live} ORDER BY date, key"
-        for row in sql.dicts(model, ("key", *FIELDS[kind]), where, patient.pk):
-            row["id"] = row.pop("key")
-            yield marked(kind, row)
-    for kind in SERIALIZERS:
-        if kind != "note" or with_notes:
-            yield from (marked(kind, row) for row in staff_rows.rows(patient, kind))
+
+def _entries(patients: list[Patient], kind: str) -> dict[int, list[Row]]:
+    found: dict[int, list[Row]] = {patient.pk: [] for patient in patients}
+    live = ENTRY_MODELS[kind].objects.live().filter(patient__in=found).order_by("date", "key")
+    for row in live.values("patient_id", "key", *FIELDS[kind]):
+        row["id"] = row.pop("key")
+        found[row.pop("patient_id")].append(row)
+    return found

@@ -44,7 +44,10 @@ def pseudonymised(table: Table, patients: QuerySet[Patient], *, is_of_today: boo
 
 
 class _Mask:
-    """From the secret key, so that it is the same in every table and cannot be worked out."""
+    """One patient's pseudonym and date shift.
+
+    They come from the secret key, so they are the same in every table and cannot be worked out.
+    """
 
     def __init__(self, uid: UUID) -> None:
         self.uid = uid

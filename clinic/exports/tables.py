@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from clinic.patients.review import Review
-from diary import sql
-from diary.models import Attack, Day, Dose, Forecast, Patient
+from clinic.patients.review import Review, review_each
+from diary.models import Attack, Dose, Entry, Forecast, Patient
+from diary.record import reads
+from diary.record.batches import in_batches
 from diary.rules import months
-
-MEASURES = months.MEASURES
 
 
 class Table(NamedTuple):
+    """Column names, and rows that are read only as they are needed."""
+
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
 
@@ -22,14 +23,28 @@ class Table(NamedTuple):
 Maker = Callable[[QuerySet[Patient]], Table]
 
 
-def _stored(model: Any, names: str, live: str = "AND NOT deleted") -> Maker:
-    columns = tuple(names.split())
-    where = f'patient_id = %s {live} ORDER BY date, "{columns[0]}"'
+def _days(patients: QuerySet[Patient]) -> Table:
+    columns = (
+        *("date", "headache", "migraine", "acute_medication", "checked_in", "intensity", "hours"),
+        *("sleep_hours", "stress", "bleeding", "air_quality", "late"),
+    )
+
+    def rows() -> Iterator[Sequence[Any]]:
+        for batch in in_batches(patients):
+            days = reads.days_of([patient.pk for patient in batch], fields=columns)
+            for patient in batch:
+                yield from ((patient.reference, *day.values()) for day in days[patient.pk])
+
+    return Table(["patient", *columns], rows())
+
+
+def _entries(model: type[Entry], *columns: str) -> Maker:
+    """A table of one kind of entry. Within a date, they are in order of the first column."""
 
     def rows(patients: QuerySet[Patient]) -> Iterator[Sequence[Any]]:
-        for pk, reference in patients.values_list("pk", "reference"):
-            for row in sql.select(model, columns, where, pk):
-                yield reference, *row
+        ordered = model.objects.live().order_by("patient_id", "date", columns[0], "pk")
+        for batch in in_batches(patients):
+            yield from ordered.filter(patient__in=batch).values_list("patient__reference", *columns)
 
     return lambda patients: Table(["patient", *columns], rows(patients))
 
@@ -45,19 +60,21 @@ def _summaries(patients: QuerySet[Patient]) -> Table:
     figures = ("count", "per_28_days", "baseline", "fall")
     columns = [
         *("patient", "date", "logged_days"),
-        *(f"{measure}_{figure}" for measure in MEASURES for figure in figures),
+        *(f"{measure}_{figure}" for measure in months.MEASURES for figure in figures),
         *("hit6", "hit6_wording", "hit6_change"),
     ]
-    return Table(columns, (_rounded(_summary(Review(patient))) for patient in patients))
+    reviews = (review for batch in in_batches(patients) for review in review_each(batch))
+    return Table(columns, (_rounded(_summary(review)) for review in reviews))
 
 
 def _summary(review: Review) -> list[Any]:
-    row = [review.patient.reference, review.today, review.month["logged_days"]]
-    for name in MEASURES:
+    row: list[object] = [review.patient.reference, review.today, review.month["logged_days"]]
+    for name in months.MEASURES:
         rates = (months.rate(period, name) for period in (review.month, review.baseline))
         row += [review.month[name]["count"], *rates, review.falls[name]]
-    hit6 = review.hit6 or {}
-    return [*row, *(hit6.get(key) for key in ("score", "wording", "change_from_baseline"))]
+    if hit6 := review.hit6:
+        return [*row, hit6["score"], hit6["wording"], hit6["change_from_baseline"]]
+    return [*row, None, None, None]
 
 
 def _rounded(row: Sequence[Any]) -> list[Any]:
@@ -65,18 +82,13 @@ def _rounded(row: Sequence[Any]) -> list[Any]:
 
 
 TABLES: dict[str, Maker] = {
-    "days": _stored(
-        Day,
-        "date headache migraine acute_medication checked_in intensity hours sleep_hours stress "
-        "bleeding air_quality late",
-        live="",
-    ),
-    "attacks": _stored(
+    "days": _days,
+    "attacks": _entries(
         Attack,
-        "start end intensity side quality worse_with_activity nausea vomiting photophobia "
-        "phonophobia effect notes late",
+        *("start", "end", "intensity", "side", "quality", "worse_with_activity", "nausea"),
+        *("vomiting", "photophobia", "phonophobia", "effect", "notes", "late"),
     ),
-    "doses": _stored(Dose, "at time_known drug drug_class amount helped late"),
+    "doses": _entries(Dose, "at", "time_known", "drug", "drug_class", "amount", "helped", "late"),
     "summaries": _summaries,
     "risks": _risks,
 }

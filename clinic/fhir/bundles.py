@@ -1,5 +1,7 @@
+"""Wraps resources in Bundles."""
+
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import orjson
 from django.conf import settings
@@ -8,9 +10,11 @@ from django.utils import timezone
 
 from clinic.fhir import resources
 from clinic.fhir.codes import Json
+from clinic.fhir.subject import subjects
 from diary.models import Patient
+from diary.record.batches import in_batches
 
-BATCH = 200
+ENTRIES_A_PIECE = 200
 
 
 def base_url() -> str:
@@ -31,17 +35,10 @@ def bundle(patients: QuerySet[Patient], *, with_risk: bool = True) -> Iterator[b
     types = [kind for kind in resources.TYPES if with_risk or kind != "RiskAssessment"]
     base, is_empty = base_url(), True
     yield orjson.dumps(head("collection"))[:-1]
-    for patient in _each(patients):
-        remaining = iter(resources.of_patient(patient, types))
-        while entries := [entry(resource, base) for resource in islice(remaining, BATCH)]:
+    batches = in_batches(patients.select_related("clinic"))
+    for subject in chain.from_iterable(map(subjects, batches)):
+        remaining = resources.about(subject, types)
+        while entries := [entry(resource, base) for resource in islice(remaining, ENTRIES_A_PIECE)]:
             yield (b',"entry":[\n' if is_empty else b",\n") + orjson.dumps(entries)[1:-1]
             is_empty = False
     yield b"}\n" if is_empty else b"\n]}\n"
-
-
-def _each(patients: QuerySet[Patient]) -> Iterator[Patient]:
-    """In batches, so that a slow download holds no cursor open."""
-    rows, last = patients.select_related("clinic").order_by("pk"), 0
-    while batch := list(rows.filter(pk__gt=last)[:BATCH]):
-        yield from batch
-        last = batch[-1].pk

@@ -22,6 +22,7 @@ ABSENT = {"dataAbsentReason": codes.hl7("data-absent-reason", "unknown")}
 
 
 def known(**fields: Any) -> Json:
+    """The fields that have a value. Zero and false are values."""
     return {name: value for name, value in fields.items() if value or value == 0}
 
 
@@ -30,12 +31,12 @@ def text(typed: str) -> str:
 
 
 def notes(*texts: str) -> list[Json]:
-    """A note is Markdown, so what people typed is escaped."""
+    """Annotations. These are Markdown, so what people typed is escaped."""
     return [{"text": _MARKDOWN.sub(r"\\\g<0>", note)} for note in map(text, texts) if note]
 
 
 def moment(at: date) -> str:
-    """With its own offset, unless FHIR cannot spell that offset."""
+    """Writes a date or time with its own offset, or in UTC if FHIR cannot spell that offset."""
     if isinstance(at, datetime):
         offset = at.utcoffset() or timedelta()
         if offset % _MINUTE or abs(offset) > _WIDEST_OFFSET:
@@ -44,7 +45,7 @@ def moment(at: date) -> str:
 
 
 def period(start: date, end: date | None) -> Json:
-    """An end that is merely missing would mean "still going"."""
+    """A Period. An unknown end is marked so, since a missing one would mean "still going"."""
     if end is None or end < start:
         return {"start": moment(start), "_end": _UNKNOWN}
     return {"start": moment(start), "end": moment(end)}

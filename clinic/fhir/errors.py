@@ -15,6 +15,8 @@ _ISSUES = {
 
 
 class RequestError(Exception):
+    """A refused request, which is answered with an OperationOutcome."""
+
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status

@@ -8,18 +8,15 @@ from clinic.diagnosis.rules.groups import CONFIRMABLE
 from clinic.fhir import codes, elements
 from clinic.fhir.codes import Json
 from clinic.fhir.subject import Subject
-from clinic.models import Case
-from diary import sql
 from diary.models import Forecast
-from diary.record import summary
 
 CHRONIC_MIGRAINE = "1.3"
 _NAMES = CONFIRMABLE | {row.code: row.name for row in ACCOMPANYING}
 
 
 def conditions(subject: Subject) -> Iterator[Json]:
-    """Never what the criteria or a model suggest, or what the patient says that they have."""
-    cases = sql.named(Case, 'patient_id = %s ORDER BY "key"', subject.patient.pk)
+    """The diagnoses that a clinician confirmed. Never what a model or the patient suggests."""
+    cases = subject.records.cases[subject.patient.pk]
     for case in cases:
         recorded = {
             "recordedDate": case.confirmed_on and case.confirmed_on.isoformat(),
@@ -34,7 +31,7 @@ def conditions(subject: Subject) -> Iterator[Json]:
 
 
 def risks(subject: Subject) -> Iterator[Json]:
-    forecast = summary.forecast(subject.patient)
+    forecast = subject.records.forecasts[subject.patient.pk]
     if forecast.date is None or forecast.probability is None:
         return
     day, percent = forecast.date.isoformat(), round(100 * forecast.probability, 2)
@@ -59,7 +56,7 @@ def risks(subject: Subject) -> Iterator[Json]:
 
 
 def _condition(subject: Subject, key: str, code: str, **fields: Any) -> Json:
-    """With no `clinicalStatus`, since nobody records whether it is still active."""
+    """One Condition. It has no `clinicalStatus`, since nobody records whether it is active."""
     status = "provisional" if code.startswith(codes.PROBABLE) else "confirmed"
     fields = elements.known(
         verificationStatus=codes.hl7("condition-ver-status", status),

@@ -1,15 +1,14 @@
 """The diary as Observations."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from clinic.fhir import codes, elements
 from clinic.fhir.codes import Json
 from clinic.fhir.subject import Subject
-from diary import sql
-from diary.models import Attack, CheckIn, Day, PainReading, RedFlag
+from diary.models import Attack, PainReading, RedFlag
 from diary.rules.red_flags import EMERGENCY_SIGNS
 
 _SURVEY = [codes.hl7("observation-category", "survey")]
@@ -52,22 +51,22 @@ def observation(subject: Subject, key: str, code: Json, fields: Json, *tags: Jso
 
 
 def days(subject: Subject) -> Iterator[Json]:
-    """A day that was not logged has none."""
-    for day in sql.named(Day, "patient_id = %s ORDER BY date", subject.patient.pk):
-        date = day.date.isoformat()
-        if day.acute_medication is not False and not day.drug_classes:
-            day = day._replace(drug_classes=None)  # No drug was named, which is not "none".
+    """One Observation for each logged day."""
+    for day in subject.records.whole_days[subject.patient.pk]:
+        date, headache = day["date"].isoformat(), day["headache"]
+        # That no drug was named does not mean that none was taken.
+        is_unnamed = day["acute_medication"] is not False and not day["drug_classes"]
+        answers = {**day, "drug_classes": None} if is_unnamed else day
         fields = {
             "effectiveDateTime": date,
-            **(elements.ABSENT if day.headache is None else {"valueBoolean": day.headache}),
-            "component": _components(day, _DAY_PARTS),
+            **(elements.ABSENT if headache is None else {"valueBoolean": headache}),
+            "component": _components(answers, _DAY_PARTS),
         }
         yield observation(subject, f"day/{date}", _DAY, fields)
 
 
 def day_notes(subject: Subject) -> Iterator[Json]:
-    where = "patient_id = %s AND NOT deleted AND notes <> '' ORDER BY date"
-    for date, typed in sql.select(CheckIn, ("date", "notes"), where, subject.patient.pk):
+    for _, date, typed in subject.records.day_notes[subject.patient.pk]:
         if note := elements.text(typed):
             fields = {"effectiveDateTime": date.isoformat(), "valueString": note}
             yield observation(subject, f"note/{date}", codes.local("observation", "note"), fields)
@@ -85,7 +84,7 @@ def attacks(subject: Subject) -> Iterator[Json]:
             valueBoolean=True,
             note=elements.notes(attack.notes),
             hasMember=[subject.link("Observation", key) for key in members],
-            component=_components(attack, _ATTACK_PARTS),
+            component=_components(attack._asdict(), _ATTACK_PARTS),
         )
         yield observation(subject, f"attack/{attack.key}", codes.ATTACK, fields)
         for key, pain in members.items():
@@ -101,10 +100,10 @@ def red_flags(subject: Subject) -> Iterator[Json]:
         yield observation(subject, f"red_flag/{flag.key}", code, fields)
 
 
-def _components(row: Any, parts: dict[str, str]) -> list[Json]:
+def _components(answers: Mapping[str, Any], parts: dict[str, str]) -> list[Json]:
     found = []
     for name, kind in parts.items():
-        value = getattr(row, name)
+        value = answers[name]
         if value is None or value == "":
             continue
         if kind == "codes":

@@ -20,7 +20,7 @@ _CANONICAL = codes.LOCAL + "questionnaire:"
 
 
 def responses(subject: Subject) -> Iterator[Json]:
-    """A licensed text is left out, since its licence is the clinic's."""
+    """The answers to each questionnaire. A licensed text is left out: its licence is the clinic's."""
     for row in subject.entries(Questionnaire):
         items = [
             elements.known(

@@ -1,10 +1,10 @@
 """Which resources a patient has."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from clinic.fhir import codes, elements, findings, observations, questionnaires, treatments
 from clinic.fhir.codes import Json
-from clinic.fhir.subject import Subject
+from clinic.fhir.subject import Subject, subjects
 from diary.models import Patient
 
 
@@ -47,9 +47,13 @@ _SOURCES: dict[str, list[Callable[[Subject], Iterator[Json]]]] = {
 TYPES = tuple(_SOURCES)
 
 
-def of_patient(patient: Patient, types: Collection[str] = TYPES) -> Iterator[Json]:
-    """Resources share their constant parts, so treat them as read-only."""
-    subject = Subject(patient)
+def of_patients(patients: Sequence[Patient], types: Collection[str]) -> Iterator[Json]:
+    """Yields each patient's resources of these types. They share parts, so do not change them."""
+    for subject in subjects(patients):
+        yield from about(subject, types)
+
+
+def about(subject: Subject, types: Collection[str]) -> Iterator[Json]:
     for kind, sources in _SOURCES.items():
         for source in sources if kind in types else ():
             yield from source(subject)

@@ -21,6 +21,8 @@ MOST_VALUES = 20
 
 
 class Found(NamedTuple):
+    """One page of a search's results."""
+
     resources: list[Json]
     total: int
     patients: list[Patient]  # Whose records were read.
@@ -29,7 +31,10 @@ class Found(NamedTuple):
 
 @dataclass
 class Paging:
-    """The cursor is the last result's place in the order, so new entries do not shift pages."""
+    """Which page a request asks for, and the rest of its query.
+
+    The cursor is the last result's place in the order, so new entries do not shift pages.
+    """
 
     count: int = USUAL_COUNT
     cursor: str = ""
@@ -53,7 +58,7 @@ class Paging:
 def read(token: FhirToken, kind: str, resource_id: str) -> tuple[Json, Patient]:
     _allow(token, kind)
     for patient in _patients(token).filter(parameters.owner_of(resource_id)):
-        for resource in resources.of_patient(patient, [kind]):
+        for resource in resources.of_patients([patient], [kind]):
             if resource["id"] == resource_id:
                 return resource, patient
     raise RequestError(f"There is no such {kind}.", 404)
@@ -78,8 +83,7 @@ def search(token: FhirToken, kind: str, paging: Paging) -> Found:
         raise RequestError("Name a patient, with `patient` or `patient.identifier`.")
     found = [
         resource
-        for patient in patients
-        for resource in resources.of_patient(patient, [kind])
+        for resource in resources.of_patients(list(patients), [kind])
         if all(any(test(resource) for test in either) for either in tests)
     ]
     return _page(found, list(patients), paging)
@@ -94,7 +98,7 @@ def everything(token: FhirToken, patient_id: str, paging: Paging) -> Found:
         asked += parameters.alternatives(name, given)
     for kind in asked:
         _allow(token, kind)
-    return _page(list(resources.of_patient(patient, asked or token.types)), [patient], paging)
+    return _page(list(resources.of_patients([patient], asked or token.types)), [patient], paging)
 
 
 def _allow(token: FhirToken, kind: str) -> None:
@@ -113,7 +117,7 @@ def _page_of_patients(patients: QuerySet[Patient], paging: Paging) -> Found:
     after = _number("_cursor", paging.cursor or "0")
     rows = list(patients.filter(pk__gt=after)[: paging.count + 1])
     shown = rows[: paging.count]
-    found = [row for patient in shown for row in resources.of_patient(patient, ["Patient"])]
+    found = list(resources.of_patients(shown, ["Patient"]))
     cursor = str(shown[-1].pk) if shown and rows != shown else ""
     return Found(found, patients.count(), shown, cursor)
 

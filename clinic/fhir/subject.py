@@ -1,10 +1,18 @@
+"""The patient whom resources are about, and their stored rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
 from hashlib import blake2s
 from typing import Any
 
 from clinic.fhir import codes
 from clinic.fhir.codes import Json
-from diary import sql
-from diary.models import Clinic, Entry, Patient
+from clinic.models import Case
+from clinic.patients.records import Records
+from diary.models import CheckIn, Clinic, Entry, Patient
+from diary.record import reads
+from diary.record.batches import by_patient
+from diary.rules.days import Day
 
 
 def _tag(code: str, display: str) -> Json:
@@ -12,6 +20,7 @@ def _tag(code: str, display: str) -> Json:
 
 
 UNOFFICIAL = _tag("unofficial-wording", "Cephalog’s own prompts, not the official wording")
+_NOT_EXPORTED = ("version", "late", "entered_at", "deleted", "last_date")
 _META_BY_ORIGIN: dict[str, Json] = {
     Clinic.Kind.SIMULATED: {
         "security": [codes.coding(codes.HL7 + "v3-ActReason", "HTEST")],
@@ -21,21 +30,50 @@ _META_BY_ORIGIN: dict[str, Json] = {
 }
 
 
+class FhirRecords(Records):
+    """The stored rows of a batch of patients, with the further kinds that FHIR exports."""
+
+    def __init__(self, patients: Sequence[Patient]) -> None:
+        super().__init__(patients)
+        self._entries: dict[type[Entry], dict[int, list[Any]]] = {}
+
+    @cached_property
+    def whole_days(self) -> dict[int, list[Day]]:
+        return reads.days_of(self.ids)
+
+    @cached_property
+    def cases(self) -> dict[int, list[Case]]:
+        return by_patient(Case.objects.filter(patient__in=self.ids).order_by("key"))
+
+    @cached_property
+    def day_notes(self) -> dict[int, list[Any]]:
+        noted = CheckIn.objects.live().filter(patient__in=self.ids, notes__gt="").order_by("date")
+        return by_patient(noted.values_list("patient_id", "date", "notes", named=True))
+
+    def entries(self, model: type[Entry]) -> dict[int, list[Any]]:
+        """Live entries as named tuples, which are quicker to read than model instances."""
+        if model not in self._entries:
+            fields = (name for name in model.shown_fields() if name not in _NOT_EXPORTED)
+            live = model.objects.live().filter(patient__in=self.ids).order_by("date", "key")
+            rows = live.values_list("patient_id", "key", *fields, named=True)
+            self._entries[model] = by_patient(rows)
+        return self._entries[model]
+
+
 class Subject:
     """One patient, and what all of their resources share."""
 
-    def __init__(self, patient: Patient) -> None:
-        self.patient = patient
+    def __init__(self, patient: Patient, records: FhirRecords) -> None:
+        self.patient, self.records = patient, records
         self.id = patient.uid.hex
         self.reference = {"reference": f"Patient/{self.id}"}
         self.meta = _META_BY_ORIGIN.get(patient.clinic.kind, {})
 
     def entries(self, model: type[Entry]) -> list[Any]:
-        where = f'patient_id = %s AND {model.live} ORDER BY date, "key"'
-        return sql.named(model, where, self.patient.pk)
+        return self.records.entries(model)[self.patient.pk]
 
     def id_of(self, key: str) -> str:
-        """The same at every export. It begins with the patient's id, which is how a read finds it."""
+        """A resource's id, which never changes. It begins with the patient's, so a read can find it."""
         return f"{self.id}-{blake2s(key.encode(), digest_size=10).hexdigest()}"
 
     def link(self, kind: str, key: str) -> Json:
@@ -48,3 +86,9 @@ class Subject:
         elif self.meta:
             head["meta"] = self.meta
         return {**head, "subject": self.reference, **fields}
+
+
+def subjects(patients: Sequence[Patient]) -> list[Subject]:
+    """A subject for each of these patients, whose rows are read together."""
+    records = FhirRecords(patients)
+    return [Subject(patient, records) for patient in patients]

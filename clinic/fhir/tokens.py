@@ -20,8 +20,9 @@ ADMINISTRATOR = Membership.Role.ADMINISTRATOR
 
 @transaction.atomic
 def issue(
-    maker: Membership, name: str, types: Sequence[str], days: int, patient: Patient | None
+    maker: Membership, *, name: str, types: Sequence[str], days: int, patient: Patient | None = None
 ) -> str:
+    """Makes a token, and returns its secret."""
     secret = f"fhir_{secrets.token_urlsafe(32)}"
     FhirToken.objects.create(
         digest=digest(secret),
@@ -59,7 +60,7 @@ def _live(tokens: QuerySet[FhirToken]) -> list[FhirToken]:
 
 
 def _was_demoted(token: FhirToken) -> bool:
-    """So that becoming an administrator again does not bring old tokens back."""
+    """Whether its maker has ever since lost their role. Regaining it does not revive the token."""
     changes = token.maker.clinic.auditevent_set.filter(
         action=Action.STAFF_ROLE, at__gte=token.created_at, detail__user=token.maker.user_id
     )

@@ -7,7 +7,6 @@ from clinic.fhir import codes, elements
 from clinic.fhir.codes import Json
 from clinic.fhir.subject import Subject
 from clinic.models import Injection
-from diary import sql
 from diary.models import Course, Dose
 
 
@@ -41,7 +40,7 @@ def courses(subject: Subject) -> Iterator[Json]:
 
 
 def injections(subject: Subject) -> Iterator[Json]:
-    for row in sql.named(Injection, "patient_id = %s ORDER BY date", subject.patient.pk):
+    for row in subject.records.injections[subject.patient.pk]:
         effects = row.adverse_effects and Injection.AdverseEffects(row.adverse_effects).label
         fields = elements.known(
             status="completed",

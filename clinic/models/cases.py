@@ -1,3 +1,5 @@
+"""Confirmed diagnoses, and what the classifiers make of an intake."""
+
 from django.db import models
 
 from diary.models import Clinic, Importable, Patient

@@ -1,10 +1,12 @@
+"""What response prediction learns from, and its results."""
+
 from django.db import models
 
 from diary.models import Clinic, Importable, Patient
 
 
 class BaselineRecord(Importable):
-    """What staff typed of `clinic.treatments.rules.predictors`. It counts for injections from its date on."""
+    """The predictors of response that staff typed in. They count for injections from `date` on."""
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="baseline_records")
     date = models.DateField()

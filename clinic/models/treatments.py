@@ -1,3 +1,5 @@
+"""BoNT-A injections and their baselines."""
+
 from django.db import models
 
 from diary.models import Importable, Patient
@@ -29,7 +31,7 @@ class Baseline(Importable):
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="baselines")
     last = models.DateField()
-    counts = models.JSONField()  # A period of `diary.rules.months`, without its dates.
+    counts = models.JSONField()  # A `diary.rules.months.Counts`.
     from_diary = models.BooleanField()  # Otherwise typed in from the clinic's records.
     frozen_at = models.DateTimeField(auto_now=True)
 

@@ -1,10 +1,12 @@
+"""What all of the clinic's pages share: access checks, the audit step and the frame."""
+
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -35,6 +37,8 @@ def staff_view(view: View) -> View:
 
 
 def administrator_view(view: View) -> View:
+    """A `staff_view` that only the clinic's administrator may open."""
+
     @wraps(view)
     def checked(request: HttpRequest, member: Membership, **kwargs: Any) -> HttpResponse:
         if member.role != Membership.Role.ADMINISTRATOR:
@@ -45,6 +49,7 @@ def administrator_view(view: View) -> View:
 
 
 def page(request: HttpRequest, member: Membership, template: str, **context: Any) -> HttpResponse:
+    """Renders a template in the clinic's frame, and audits the read if it shows patients."""
     if context.get("patient"):
         audit.log(Action.RECORD_READ, context["patient"], request.user, path=request.path)
     elif template in LISTS:
@@ -60,12 +65,14 @@ def page(request: HttpRequest, member: Membership, template: str, **context: Any
 
 
 def to_patient(name: str, patient: Patient, section: str | None = None) -> HttpResponse:
+    """Redirects to one of the patient's pages."""
     return redirect(
         reverse(f"clinic:{name}", args=[patient.clinic.slug, patient.pk], fragment=section)
     )
 
 
-def posted(request: HttpRequest) -> Any:
+def posted(request: HttpRequest) -> QueryDict | None:
+    """The data to bind a form to, or None for a GET."""
     return request.POST if request.method == "POST" else None
 
 

@@ -15,9 +15,8 @@ class EditForm(forms.Form):
     defaults: Collection[str] = ()  # Fields whose first value is a suggestion, and is not stored.
 
     def __getitem__(self, name: str) -> forms.BoundField:
-        self.fields[
-            name
-        ].show_hidden_initial = True  # Here, so that fields added later have it too.
+        # Set here, so that fields added later have it too.
+        self.fields[name].show_hidden_initial = True
         return super().__getitem__(name)
 
     def full_clean(self) -> None:

@@ -10,7 +10,7 @@ NOT_RECORDED = [("", "Not recorded")]
 
 
 class DateField(forms.DateField):
-    """ISO only, as a date input sends it, so that day and month cannot be swapped."""
+    """A plausible date. It takes ISO only, so that day and month cannot be swapped."""
 
     widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
     input_formats = ["%Y-%m-%d"]

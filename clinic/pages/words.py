@@ -1,19 +1,16 @@
 """Figures as phrases, shared by the chart and the documents so that they say the same."""
 
-from collections.abc import Mapping
 from datetime import date
-from typing import Any
 
 from clinic.diagnosis.rules.groups import CONFIRMABLE
 from clinic.models import Injection
-from clinic.patients.review import Review
-from clinic.patients.rules.outlook import EVENTS
+from clinic.patients.review import LatestScore, Review
+from clinic.patients.rules.outlook import EVENTS, Outlook
 from clinic.treatments.rules import response
 from diary.models import Forecast, choices
 from diary.phone import setup
-from diary.rules import months
-
-Row = Mapping[str, Any]
+from diary.rules import months, overuse
+from diary.rules.questionnaires import Score
 
 MET = {True: "Met", False: "Unmet", None: "Unknown"}
 MEASURES: dict[months.MeasureName, str] = {
@@ -33,11 +30,11 @@ def diagnosis(code: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def percent(probability: float) -> str:
-    """Never 0% or 100%: no forecast is that sure."""
+    """Writes a probability, but never as 0% or 100%: no forecast is that sure."""
     return f"{min(max(probability, 0.01), 0.99):.0%}"
 
 
@@ -54,7 +51,7 @@ def risk(forecast: Forecast) -> str:
     return f"{percent(forecast.probability)} on {day(forecast.date)} ({model}).{reasons}"
 
 
-def outlook(ahead: Row | None) -> list[str]:
+def outlook(ahead: Outlook | None) -> list[str]:
     if ahead is None:
         return []
     days = f"About {count(round(ahead['expected']), 'headache day')} in the next {ahead['horizon']}"
@@ -67,7 +64,7 @@ def outlook(ahead: Row | None) -> list[str]:
     ]
 
 
-def baseline(period: Row | None) -> str:
+def baseline(period: response.Baseline | None) -> str:
     if period is None:
         return "There is no baseline yet."
     logged = (
@@ -76,11 +73,11 @@ def baseline(period: Row | None) -> str:
     return f"Baseline: {period['label']}, {day(period['first'])} to {day(period['last'])}{logged}."
 
 
-def score(result: Row) -> str:
+def score(result: Score) -> str:
     return f"{result['score']} ({result['band']}) on {day(result['date'])}."
 
 
-def hit6_change(hit6: Row) -> str:
+def hit6_change(hit6: LatestScore) -> str:
     changes = [
         (hit6["change_from_baseline"], hit6["meaningful_from_baseline"], "from baseline"),
         (hit6["change"], hit6["meaningful"], "from the last"),
@@ -97,14 +94,13 @@ def class_name(drug_class: str) -> str:
     return setup.class_names()[drug_class]
 
 
-def use(row: Row) -> str:
-    overuse = f" (overuse is {row['threshold']} or more)" if row["overused"] else ""
-    return f"{class_name(row['drug_class'])}: {row['days']} day{'s' * (row['days'] != 1)}{overuse}"
+def use(row: overuse.Use) -> str:
+    warning = f" (overuse is {row.threshold} or more)" if row.overused else ""
+    return f"{class_name(row.drug_class)}: {count(row.days, 'day')}{warning}"
 
 
-def dates(course: Row) -> str:
-    start = day(course.get("date") or course["start"])
-    return f"{start} to {day(course['stopped_on'])}" if course["stopped_on"] else f"since {start}"
+def dates(start: date, stopped_on: date | None) -> str:
+    return f"{day(start)} to {day(stopped_on)}" if stopped_on else f"since {day(start)}"
 
 
 def stop_reason(reason: str) -> str:
@@ -112,38 +108,37 @@ def stop_reason(reason: str) -> str:
 
 
 def current_treatment(review: Review) -> list[str]:
+    """Two lines on BoNT-A, if the patient is on it, and one for each other preventive."""
     treatments = review.treatments
     lines = [
-        f"{course['drug']} {course['amount']}".strip() + f", {dates(course)}"
+        f"{course.drug} {course.amount}".strip() + f", since {day(course.date)}"
         for course in treatments.current_courses
     ]
-    if due_on := treatments.injection_due_on:
-        cycle = treatments.cycles[-1]
-        given = f"{cycle['total_units']} U{' off protocol' * cycle['off_protocol']} on {day(cycle['start'])}"
-        toxin = [
-            f"BoNT-A, cycle {cycle['number']}: {given}, next due {day(due_on)}",
-            f"This cycle: {outcome(cycle)}",
-        ]
-        if (cycle["adverse_effects"] or 1) > 1:
-            toxin[1] += (
-                f". Adverse effects {Injection.AdverseEffects(cycle['adverse_effects']).label}"
-            )
-        for row in treatments.guidelines:
-            no_response, remission = (criterion.met for criterion in row["stop"].criteria)
-            if no_response or remission:
-                toxin[1] += (
-                    f". {row['name']} stop rule met ({'no response' if no_response else 'remission'})"
-                )
-        lines = toxin + lines
-    return lines
+    if not (due_on := treatments.injection_due_on):
+        return lines
+    cycle = treatments.cycles[-1]
+    dose = f"{cycle['total_units']} U{' off protocol' if cycle['off_protocol'] else ''}"
+    progress = [f"This cycle: {outcome(cycle)}"]
+    if (effects := cycle["adverse_effects"] or 1) > 1:
+        progress.append(f"Adverse effects {Injection.AdverseEffects(effects).label}")
+    for guideline in treatments.guidelines:
+        if (stop := guideline["stop"]) and stop.met:
+            no_response, _ = stop.criteria
+            why = "no response" if no_response.met else "remission"
+            progress.append(f"{guideline['name']} stop rule met ({why})")
+    return [
+        f"BoNT-A, cycle {cycle['number']}: {dose} on {day(cycle['start'])}, next due {day(due_on)}",
+        ". ".join(progress),
+        *lines,
+    ]
 
 
 def recently_stopped(review: Review) -> list[str]:
     """Preventives, and BoNT-A, that were stopped in the last 12 weeks. The latest is first."""
     stops = [
-        (c["stopped_on"], f"{c['drug']} {c['amount']}".strip(), c["stop_reason"])
+        (c.stopped_on, f"{c.drug} {c.amount}".strip(), c.stop_reason)
         for c in review.treatments.courses
-        if c["stopped_on"]
+        if c.stopped_on
     ]
     if review.patient.toxin_stopped_on and not review.treatments.on_toxin:
         stops.append((review.patient.toxin_stopped_on, "BoNT-A", ""))
@@ -154,7 +149,7 @@ def recently_stopped(review: Review) -> list[str]:
     ]
 
 
-def outcome(result: Row) -> str:
+def outcome(result: response.Result) -> str:
     """A cycle's or a preventive's response."""
     if result["current"] is None:
         return "Under four weeks"

@@ -17,8 +17,9 @@ from diary.work import rescoring
 
 @transaction.atomic
 def erase(clinic: Clinic, reference: str, actor: Any = None) -> int:
-    """Returns how many model versions went too. Call `clinic.administration.storage.compact` once it commits.
+    """Erases a person, and returns how many model versions went with them.
 
+    Call `clinic.administration.storage.compact` once it commits.
     Someone who is known only from imported cases or cycles, or from the audit trail of an undone
     import, has a reference but no patient.
     """
@@ -71,7 +72,7 @@ def _erase_account(user: User) -> None:
 
 
 def _scrub_imports_audit(clinic: Clinic, reference: str, cases: set[int]) -> None:
-    """Imported rows have no patient, so their earlier values are in the clinic's own events."""
+    """Removes the person from the clinic's import events, which hold earlier values of rows."""
     for event in AuditEvent.objects.filter(clinic=clinic, action=Action.IMPORT, patient=None):
         detail = dict(event.detail)
         if cycles := detail.get("earlier"):
@@ -83,7 +84,7 @@ def _scrub_imports_audit(clinic: Clinic, reference: str, cases: set[int]) -> Non
 
 
 def _delete_outdated_results(clinic: Clinic) -> None:
-    """They list similar cases. Only those of the versions still in use are known to be clean."""
+    """Deletes the results of models no longer in use, whose similar cases may include the person."""
     for model, family in ((Opinion, Job.Kind.DIAGNOSIS), (ResponseChance, Job.Kind.RESPONSE)):
         served = served_model(clinic, family)
         rows = model.objects.filter(patient__clinic=clinic)

@@ -40,7 +40,7 @@ class Listing:
 
 
 def patients(
-    clinic: Clinic, search: str = "", show: str = "", order: str = "", clinician: Any = None
+    clinic: Clinic, *, search: str = "", show: str = "", order: str = "", clinician: Any = None
 ) -> Listing:
     unresolved = Alert.objects.filter(holds=True).exclude(state=Alert.State.RESOLVED)
     rows = clinic.patients.all()
@@ -66,7 +66,10 @@ def patients(
 
 
 def _first_ids(rows: QuerySet[Patient], total: int, order: str, count: int) -> list[int]:
-    """Those with no value come last, except that those who never logged are the longest silent."""
+    """The ids of the first `count` patients in this order.
+
+    Those with no value come last, except that those who never logged are the longest silent.
+    """
     model, key = ORDERS[order]
     valued = model.objects.filter(**{f"{key.lstrip('-')}__isnull": False})
     if model is Forecast:

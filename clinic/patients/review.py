@@ -1,37 +1,53 @@
 """One patient, as reviewed at a visit. The chart, documents, API and export all read this."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from typing import Any
+from typing import TypedDict
 
-from clinic.patients.rules import menstrual, outlook, triggers
+from clinic.patients.records import Records
+from clinic.patients.rules import association, menstrual, outlook, triggers
 from clinic.treatments.results import Treatments
 from clinic.treatments.rules import response
-from diary import sql
-from diary.models import Day, Dose, Forecast, Patient, choices
-from diary.record import questionnaires, reads, summary
-from diary.rules import drugs, months
+from diary.models import Dose, Forecast, Patient, choices
+from diary.record import reads
+from diary.rules import drugs, months, overuse
+from diary.rules.days import Day
 from diary.rules.months import MONTH
-from diary.rules.questionnaires import HIT6, INSTRUMENTS
+from diary.rules.questionnaires import HIT6, INSTRUMENTS, Score
 
 YEAR = timedelta(365)
-# Enough of a day for monthly counts, treatments and the worklist, and twice as quick to read.
-COUNTED = ("date", "checked_in", "hours", "drug_classes", *months.DAY_MEASURES)
+
+
+class LatestScore(Score):
+    """The latest score, against the one at baseline."""
+
+    baseline: int | None
+    change_from_baseline: int | None
+    meaningful_from_baseline: bool | None
+
+
+class DrugResult(TypedDict):
+    """The doses of one acute drug, and whether they had helped at two hours."""
+
+    drug: str
+    doses: int
+    rated: int
+    yes: int
+    partly: int
+    no: int
 
 
 class Review:
-    """Each part is worked out when first asked for."""
+    """One patient's figures, treatments and patterns. Each is worked out when first asked for."""
 
-    def __init__(self, patient: Patient, day_fields: tuple[str, ...] = reads.DAY_FIELDS) -> None:
-        self.patient = patient
-        self.today = patient.today()
-        rows: list[Any] = sql.dicts(Day, day_fields, "patient_id = %s ORDER BY date", patient.pk)
-        self.days = {day["date"]: day for day in rows}
-        self.month = months.period(self.days, months.last_day(self.days, self.today))
-        self.questionnaires = questionnaires.histories(patient)
-        self.hit6_scores = self.questionnaires["hit6"]["scores"]
-        self.treatments = Treatments(patient, self.days, self.hit6_scores)
+    def __init__(self, patient: Patient, records: Records | None = None) -> None:
+        self.patient, self._records = patient, records or Records([patient])
+        self.treatments = Treatments(patient, self._records)
+        self.today, self.days = self.treatments.today, self.treatments.days
+        self.hit6_scores = self.treatments.hit6
+        self.month = months.period(self.days, self.treatments.last_day)
 
     @cached_property
     def baseline(self) -> response.Baseline | None:
@@ -44,45 +60,45 @@ class Review:
         return {**months.period(self.days, first_month_ends), "label": "the diary’s first month"}
 
     @cached_property
-    def falls(self) -> dict[str, float | None]:
-        """Not stated while the last 28 days still reach back into the baseline."""
+    def falls(self) -> response.Falls:
+        """Each measure's fall from baseline. Unknown while the two months still overlap."""
         apart = self.baseline and self.baseline["last"] < self.month["first"]
         return response.falls(self.baseline if apart else None, self.month)
 
     @property
-    def other_scores(self) -> dict[str, list[dict[str, Any]]]:
+    def other_scores(self) -> dict[str, list[Score]]:
         """By name, each questionnaire besides HIT-6 that has been answered."""
         return {
-            INSTRUMENTS[key].name: history["scores"]
-            for key, history in self.questionnaires.items()
-            if key != HIT6.key and history["scores"]
+            INSTRUMENTS[key].name: scores
+            for key, scores in self._records.scores[self.patient.pk].items()
+            if key != HIT6.key and scores
         }
 
     @cached_property
-    def hit6(self) -> dict[str, Any] | None:
+    def hit6(self) -> LatestScore | None:
         if not self.hit6_scores:
             return None
         latest = self.hit6_scores[-1]
-        start = self.baseline and self.baseline["last"] + timedelta(1)
+        start = self.baseline["last"] + timedelta(1) if self.baseline else None
         before = response.score_before(self.hit6_scores, start) if start else None
         change = response.score_change(before, latest)
         return {
             **latest,
             "baseline": before["score"] if before and change is not None else None,
             "change_from_baseline": change,
-            "meaningful_from_baseline": None if change is None else HIT6.is_meaningful(change),
+            "meaningful_from_baseline": HIT6.is_meaningful(change),
         }
 
     @cached_property
-    def medication(self) -> list[dict[str, Any]]:
-        return summary.medication(self.days, self.month["last"])
+    def medication(self) -> list[overuse.Use]:
+        return overuse.in_month(self.days, self.month["last"])
 
     @cached_property
     def forecast(self) -> Forecast:
-        return summary.forecast(self.patient)
+        return self._records.forecasts[self.patient.pk]
 
     @cached_property
-    def outlook(self) -> dict[str, Any] | None:
+    def outlook(self) -> outlook.Outlook | None:
         ahead = self.forecast.outlook
         return outlook.for_patient(ahead, self.month, self.treatments.baseline) if ahead else None
 
@@ -91,18 +107,18 @@ class Review:
         return max((day for day in self.days if day <= self.month["last"]), default=None)
 
     @cached_property
-    def triggers(self) -> list[dict[str, Any]]:
-        return triggers.patterns(self._last_year, choices.Trigger.values)
+    def triggers(self) -> list[association.Comparison]:
+        return triggers.patterns(self.last_year, choices.Trigger.values)
 
     @cached_property
-    def menstrual(self) -> dict[str, Any] | None:
-        return menstrual.pattern(self._last_year)
+    def menstrual(self) -> menstrual.Pattern | None:
+        return menstrual.pattern(self.last_year)
 
     @cached_property
-    def drug_results(self) -> list[dict[str, Any]]:
+    def drug_results(self) -> list[DrugResult]:
         """Each acute drug's doses in the last year, and how they had worked at two hours."""
         answers: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        doses = Dose.objects.filter(patient=self.patient, deleted=False, date__gt=self.today - YEAR)
+        doses = Dose.objects.live().filter(patient=self.patient, date__gt=self.today - YEAR)
         for name, helped in doses.filter(drug_class__in=drugs.ACUTE).values_list("drug", "helped"):
             answers[drugs.usual_name(name)][helped] += 1
         return [
@@ -110,11 +126,21 @@ class Review:
                 "drug": name,
                 "doses": counts.total(),
                 "rated": counts.total() - counts[""],
-                **{answer: counts[answer] for answer in choices.Helped.values},
+                "yes": counts["yes"],
+                "partly": counts["partly"],
+                "no": counts["no"],
             }
             for name, counts in sorted(answers.items(), key=lambda item: -item[1].total())
         ]
 
     @cached_property
-    def _last_year(self) -> months.Days:
-        return {day: row for day, row in self.days.items() if day > self.today - YEAR}
+    def last_year(self) -> dict[date, Day]:
+        """The last year's days, with every answer."""
+        first = self.today - YEAR + timedelta(1)
+        return {day["date"]: day for day in reads.days(self.patient, first)}
+
+
+def review_each(patients: Sequence[Patient]) -> list[Review]:
+    """Reviews a batch of patients, with no more queries than one of them would take."""
+    records = Records(patients)
+    return [Review(patient, records) for patient in patients]

@@ -1,3 +1,5 @@
+"""The patient list, and the pages that add, edit, invite and erase a patient."""
+
 import segno
 from django.conf import settings
 from django.contrib import messages
@@ -21,7 +23,13 @@ def patient_list(request: HttpRequest, member: Membership) -> HttpResponse:
     form = FilterForm(request.GET)
     form.is_valid()  # A filter that is not understood is dropped.
     search, show, order, mine = (form.cleaned_data.get(name, "") for name in form.fields)
-    patients = lists.patients(member.clinic, search, show, order, request.user if mine else None)
+    patients = lists.patients(
+        member.clinic,
+        search=search,
+        show=show,
+        order=order,
+        clinician=request.user if mine else None,
+    )
     return page(
         request,
         member,
@@ -75,7 +83,7 @@ def discharge(request: HttpRequest, member: Membership, patient: Patient) -> Htt
 @staff_view
 @require_POST
 def refuse_training(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    """Staff can pass on a refusal. Only the patient can consent."""
+    """Records that the patient refuses training. Only they themselves can consent to it."""
     clinics.change_patient(patient, request.user, allows_training=False)
     messages.success(request, "Their refusal is recorded. No model holds their data.")
     return to_patient("edit-patient", patient)

@@ -19,7 +19,9 @@ def refresh(patients: list[Patient]) -> None:
         .filter(pk__in=[p.pk for p in patients])
         .values_list("pk", flat=True)
     )
-    upcoming = {p.pk: cycles_of(p).upcoming() for p in patients if p.pk in asked}
+    upcoming = {
+        c.patient.pk: c.upcoming() for c in cycles_of([p for p in patients if p.pk in asked])
+    }
     for stage, predictor in model.stages_.items():
         stale = {
             pk: cycle

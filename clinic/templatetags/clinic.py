@@ -1,3 +1,5 @@
+"""The filters and tags that the clinic's templates use."""
+
 from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
@@ -6,7 +8,7 @@ from django import template
 from django.conf import settings
 from django.templatetags.static import static
 
-from clinic.diagnosis import presenter as diagnosis
+from clinic.diagnosis import presenter
 from clinic.diagnosis.rules.groups import GROUPS
 from clinic.models import Injection
 from clinic.pages import words
@@ -39,7 +41,7 @@ register.filter("versions", versions)
 register.filter("monthly", months.in_words)
 register.filter("weekly", months.per_week)
 register.filter("as_list", lambda row: [row])
-register.filter("criteria", diagnosis.criteria)
+register.filter("criteria", presenter.criteria)
 register.filter("change", response.in_words)
 register.filter("wording_note", questionnaires.wording_note)
 register.filter("is_shipped", lambda wording: wording == SHIPPED_WORDING)
@@ -75,7 +77,7 @@ def day_name(day: date, today: date) -> str:
 
 @register.filter
 def local_time(moment: datetime) -> str:
-    """As the patient's clock read. Django's own filters would convert it to UTC."""
+    """Writes a time as the patient's clock read. Django's own filters would convert it to UTC."""
     return f"{words.day(moment)}, {moment:%H:%M}"
 
 
@@ -86,7 +88,8 @@ def current_forecast(patient: Patient) -> Forecast:
 
 
 @register.filter
-def before_and_after(result: dict[str, Any]) -> list[tuple[Any, ...]]:
+def before_and_after(result: response.Result) -> list[tuple[object, ...]]:
+    """For each measure: its name, its baseline, its latest value and its fall."""
     before, after = result["baseline"], result["current"]
     return [
         (label, before[name], after and after[name], result["falls"][name])
@@ -95,7 +98,7 @@ def before_and_after(result: dict[str, Any]) -> list[tuple[Any, ...]]:
 
 
 @register.inclusion_tag("clinic/parts/sparkline.html")
-def sparkline(values: Sequence[float | None]) -> dict[str, Any]:
+def sparkline(values: Sequence[float | None]) -> dict[str, object]:
     text = ", ".join("not logged" if value is None else f"{value:g}" for value in values)
     return {
         "text": text,

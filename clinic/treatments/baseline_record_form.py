@@ -10,9 +10,11 @@ from clinic.treatments.rules.predictors import BASELINE, SECTIONS, Values
 
 
 class RecordForm(EditForm):
+    """The predictors of response. What is already `recorded` elsewhere shows as a hint."""
+
     defaults = ("date",)
 
-    def __init__(self, data: Any, today: date, typed: Values, recorded: Values) -> None:
+    def __init__(self, data: Any, *, today: date, typed: Values, recorded: Values) -> None:
         shown = {
             key: f"{value:g}" if BASELINE[key].plausible else bool(value)
             for key, value in typed.items()

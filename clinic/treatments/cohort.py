@@ -18,9 +18,9 @@ from diary.work import jobs, rescoring
 
 @transaction.atomic
 def save_record(
-    patient: Patient, stored: BaselineRecord | None, actor: Any, day: date, values: Values
+    patient: Patient, stored: BaselineRecord | None, *, actor: Any, day: date, values: Values
 ) -> None:
-    """A later date adds a record, so that earlier cycles keep what was known then."""
+    """Saves a baseline record. A later date adds one, so earlier cycles keep what was known."""
     writes.lock(patient)
     BaselineRecord(
         pk=stored.pk if stored and day <= stored.date else None,
@@ -36,12 +36,12 @@ def save_record(
 def import_cycles(
     clinic: Clinic, cycles: Sequence[ImportedCycle], *, dry_run: bool = False
 ) -> tuple[int, int]:
-    """How many were new, and how many corrected a cycle that was imported before."""
+    """Stores imported cycles. Returns how many were new, and how many corrected earlier ones."""
     rows = clinic.past_cycles.values_list(*ImportedCycle._fields)
     known = {row[:2]: row for row in rows}
 
     def merged(cycle: ImportedCycle) -> ImportedCycle:
-        """What a file leaves blank stays as it was."""
+        """The cycle, with whatever the file left blank as it was before."""
         *_, values, after = known.get(cycle[:2], ({}, {}))
         return cycle._replace(values=values | cycle.values, after=after | cycle.after)
 

@@ -46,6 +46,8 @@ _SUMMARY = re.compile(
 
 
 class ImportedCycle(NamedTuple):
+    """One row of the file: the predictors, and the measures `after` the cycle."""
+
     reference: str
     number: int
     values: Values

@@ -1,27 +1,29 @@
 """BoNT-A cycles as the response models see them: what was known at the injection, and the result."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import groupby
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from clinic.models import BaselineRecord, Injection, PastCycle
-from clinic.patients.review import COUNTED, Review
+from clinic.patients.records import Records
 from clinic.prediction.consent import without_declined
 from clinic.treatments.results import Treatments
 from clinic.treatments.rules import outcomes, predictors, response, toxin
 from clinic.treatments.rules.outcomes import Result
 from clinic.treatments.rules.predictors import Values
-from diary import sql
-from diary.models import Clinic, Intake, Patient
+from diary.models import Clinic, Patient
+from diary.record.batches import in_batches
 from diary.rules import drugs, months
 from diary.rules.intake import answers
 
 
 class Cycle(NamedTuple):
+    """One cycle: the predictors as known at its injection, and its result."""
+
     person: str
     number: int
     values: Values
@@ -33,15 +35,14 @@ class Cycle(NamedTuple):
 
 
 class Cycles:
+    """One patient's cycles, both imported and recorded here."""
+
     def __init__(self, treatments: Treatments) -> None:
         self.treatments, self.patient = treatments, treatments.patient
-        patient, by_reference = self.patient, "clinic_id = %s AND reference = %s ORDER BY number"
-        past = sql.named(PastCycle, by_reference, patient.clinic_id, patient.reference)
-        self.imported = _imported(past)
-        self.records = sql.named(BaselineRecord, "patient_id = %s ORDER BY date, id", patient.pk)
-        self.intakes = sql.named(
-            Intake, "patient_id = %s AND NOT deleted ORDER BY revision", patient.pk
-        )
+        stored, pk = treatments.records, self.patient.pk
+        self.imported = _imported(stored.past_cycles[pk])
+        self.baseline_records = stored.baseline_records[pk]
+        self.intakes = stored.intakes[pk]
 
     def finished(self) -> list[Cycle]:
         return [self._given(n) for n, row in enumerate(self.treatments.cycles) if row["finished"]]
@@ -50,17 +51,18 @@ class Cycles:
         """The cycle under way, until it can be judged, and then the next."""
         treatments = self.treatments
         if not self.is_in_course:
-            return self._cycle(
-                treatments.today,
-                treatments.today,
-                months.period(treatments.days, treatments.last_day),
-                [],
-            )
+            month = months.period(treatments.days, treatments.last_day)
+            return self._cycle(on=treatments.today, start=treatments.today, baseline=month)
         last = treatments.cycles[-1]
         if self.is_under_way:
             return self._given(len(treatments.cycles) - 1)
         earlier = [_result(row) for row in treatments.cycles[-last["number"] :]]
-        return self._cycle(treatments.today, treatments.starts[-1], last["baseline"], earlier)
+        return self._cycle(
+            on=treatments.today,
+            start=treatments.starts[-1],
+            baseline=last["baseline"],
+            earlier=earlier,
+        )
 
     @property
     def is_in_course(self) -> bool:
@@ -76,8 +78,8 @@ class Cycles:
     def is_under_way(self) -> bool:
         return self.is_in_course and not self.treatments.cycles[-1]["finished"]
 
-    def recorded(self, on: date, start: date, baseline: Any) -> Values:
-        """What the intake, the diary and the treatment history had already answered."""
+    def recorded(self, *, on: date, start: date, baseline: months.Period | None) -> Values:
+        """The predictors that the intake, the diary and the treatment history had answered."""
         patient, treatments = self.patient, self.treatments
         intake = next((row for row in reversed(self.intakes) if row.date <= on), None)
         case = answers.cases(intake.answers)[0] if intake else {}
@@ -88,16 +90,16 @@ class Cycles:
             "headache_days": months.rate(baseline),
             "migraine_days": months.rate(baseline, "migraine"),
             "medication_days": months.rate(baseline, "acute_medication"),
-            "hit6": hit6 and hit6["score"],
+            "hit6": hit6["score"] if hit6 else None,
             "chronic": patient.chronic_migraine,
             "overuse": treatments.candidate(start - timedelta(1)).overuse,
         }
-        if courses := [course for course in treatments.courses if course["date"] < start]:
-            tried = {drugs.usual_name(course["drug"]).casefold() for course in courses}
+        if courses := [course for course in treatments.courses if course.date < start]:
+            tried = {drugs.usual_name(course.drug).casefold() for course in courses}
             found |= {key: bool(tried & names) for key, names in predictors.PREVENTIVES.items()}
             found["preventives_tried"] = len(tried)
             found["on_preventive"] = any(
-                (course["stopped_on"] or date.max) >= start for course in courses
+                (course.stopped_on or date.max) >= start for course in courses
             )
         past = self._imported_before(start)
         imported = (
@@ -108,32 +110,41 @@ class Cycles:
         return predictors.from_intake(case) | predictors.known(found) | imported
 
     def _imported_before(self, start: date) -> list[Cycle]:
-        """Imported cycles have no dates, so the first course recorded here carries them on."""
+        """The imported cycles that a course carries on. They have no dates, so only the first does."""
         return self.imported if start <= min(self.treatments.starts, default=start) else []
 
     def _given(self, index: int) -> Cycle:
         rows, start = self.treatments.cycles, self.treatments.starts[index]
         row = rows[index]
         earlier = [_result(before) for before in rows[index - row["number"] + 1 : index]]
-        cycle = self._cycle(row["start"], start, row["baseline"], earlier)
+        cycle = self._cycle(on=row["start"], start=start, baseline=row["baseline"], earlier=earlier)
         return cycle._replace(result=_result(row))
 
-    def _cycle(self, on: date, start: date, baseline: Any, earlier: list[Result]) -> Cycle:
+    def _cycle(
+        self, *, on: date, start: date, baseline: months.Period, earlier: Sequence[Result] = ()
+    ) -> Cycle:
+        """The cycle that begins `on` a date, in the course that began at `start`."""
         if past := self._imported_before(start):
-            earlier = _results(past, past[-1].number) + earlier
-        typed: Values = next((row.values for row in reversed(self.records) if row.date <= on), {})
+            earlier = [*_results(past, past[-1].number), *earlier]
+        typed: Values = next(
+            (row.values for row in reversed(self.baseline_records) if row.date <= on), {}
+        )
         values = (
-            self.recorded(on, start, baseline) | typed | predictors.from_earlier_cycles(earlier)
+            self.recorded(on=on, start=start, baseline=baseline)
+            | typed
+            | predictors.from_earlier_cycles(earlier)
         )
         return Cycle(self.patient.reference, len(earlier) + 1, values, {})
 
 
-def cycles_of(patient: Patient) -> Cycles:
-    return Cycles(Review(patient, COUNTED).treatments)
+def cycles_of(patients: Sequence[Patient]) -> list[Cycles]:
+    """The cycles of each of these patients, read together."""
+    records = Records(patients)
+    return [Cycles(Treatments(patient, records)) for patient in patients]
 
 
 def candidates(clinic: Clinic) -> QuerySet[Patient]:
-    """Those who get a chance of response."""
+    """The patients for whom a chance of response is estimated."""
     return clinic.patients.filter(
         Exists(Injection.objects.filter(patient=OuterRef("pk")))
         | Q(chronic_migraine=True)
@@ -148,12 +159,14 @@ def of_clinic(clinic: Clinic, most: int | None = None) -> Iterator[Cycle]:
     for _, rows in groupby(past, attrgetter("reference")):
         yield from _imported(rows)
     treated = clinic.patients.filter(injections__isnull=False).exclude(allows_training=False)
-    for patient in reversed(list(treated.distinct().order_by("-pk")[:most])):
-        yield from cycles_of(patient).finished()
+    newest = list(treated.distinct().order_by("-pk").values_list("pk", flat=True)[:most])
+    for batch in in_batches(treated.distinct().filter(pk__gte=min(newest, default=0))):
+        for cycles in cycles_of(batch):
+            yield from cycles.finished()
 
 
 def _imported(rows: Iterable[PastCycle]) -> list[Cycle]:
-    """One person's, oldest first."""
+    """One person's imported rows, oldest first, as cycles."""
     cycles: list[Cycle] = []
     values: Values = {}
     for row in rows:
@@ -170,11 +183,14 @@ def _results(cycles: list[Cycle], count: int) -> list[Result]:
     return [by_number.get(number, {}) for number in range(1, count + 1)]
 
 
-def _result(cycle: Mapping[str, Any]) -> Result:
-    change, after = cycle["hit6_change"], cycle["hit6"] and cycle["hit6"]["score"]
+def _result(cycle: response.CycleResult) -> Result:
+    change, score = cycle["hit6_change"], cycle["hit6"]
+    after = score["score"] if score else None
     return {
         "headache_fall": cycle["falls"]["headache"],
-        "hit6_fall": None if change is None else response.fall(after - change, after),
+        "hit6_fall": None
+        if change is None or after is None
+        else response.fall(after - change, after),
         "reduction": cycle["reduction_grade"],
         "adverse_effects": cycle["adverse_effects"],
     }

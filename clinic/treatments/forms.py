@@ -9,6 +9,7 @@ from clinic.pages.editing import EditForm
 from clinic.pages.fields import DateField
 from clinic.treatments.rules import toxin
 from diary.models.choices import StopReason
+from diary.record.reads import Row
 from diary.rules import months
 
 
@@ -61,9 +62,8 @@ class BaselineForm(EditForm):
             )
 
     def clean(self) -> None:
-        if (self.cleaned_data.get("migraine") or 0) > self.cleaned_data.get(
-            "headache", months.MONTH
-        ):
+        headache = self.cleaned_data.get("headache", months.MONTH)
+        if (self.cleaned_data.get("migraine") or 0) > headache:
             self.add_error("migraine", "This is more than the headache days.")
 
     def rates(self) -> dict[months.MeasureName, float | None]:
@@ -82,7 +82,7 @@ class CourseForm(EditForm):
         required=False,
     )
 
-    def __init__(self, data: Any, today: date, initial: dict[str, Any]) -> None:
+    def __init__(self, data: Any, today: date, initial: Row) -> None:
         super().__init__(data, initial=initial or {"date": today})
         self.defaults = () if initial else ["date"]
         self.fields["date"] = DateField(label="Started", latest=today)

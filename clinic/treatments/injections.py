@@ -47,6 +47,7 @@ def freeze_baseline(
 
 
 def _baseline_ends(patient: Patient) -> set[date]:
+    """The day before each course of injections."""
     dates = list(patient.injections.order_by("date").values_list("date", flat=True))
     return {start - timedelta(1) for start in toxin.course_starts(dates)}
 
@@ -70,7 +71,7 @@ def _freeze(
 
 
 def _check_order(patient: Patient, injection: Injection | None, day: date) -> None:
-    """A new injection follows the last, and an edited one stays between its neighbours."""
+    """Checks that a new injection follows the last, and an edited one stays between its neighbours."""
     place = injection.date if injection else date.max
     dates = patient.injections.order_by("date").values_list("date", flat=True)
     before, after = dates.filter(date__lt=place).last(), dates.filter(date__gt=place).first()
@@ -117,7 +118,7 @@ def _drop_baselines_counted_from(source: Import, actor: Any, **_: Any) -> None:
 
 @receiver(undoing.taken_out)
 def align_baselines(patient: Patient, actor: Any, **_: Any) -> None:
-    """One for each course of injections."""
+    """Makes sure that each course of injections has one baseline, and that there are no others."""
     ends = _baseline_ends(patient)
     orphans = patient.baselines.exclude(last__in=ends)
     for last in ends - set(patient.baselines.values_list("last", flat=True)):

@@ -1,5 +1,8 @@
+"""A clinic's results as a whole, from its patients' snapshots."""
+
 from collections import defaultdict
-from typing import Any
+from math import inf
+from typing import TypedDict
 
 from django.db.models import Count, Q
 
@@ -9,7 +12,17 @@ from diary.models import Clinic
 from diary.rules import months
 
 
+class Outcome(TypedDict):
+    """How many patients responded to one treatment."""
+
+    treatment: str
+    treated: int
+    assessed: int  # Those who kept enough diary.
+    responders: list[int]  # At each of `response.LEVELS`.
+
+
 def cohort(clinic: Clinic) -> dict[str, int]:
+    """Counts the clinic's current patients, and some groups among them."""
     return Snapshot.objects.filter(patient__clinic=clinic, patient__discharged_on=None).aggregate(
         patients=Count("pk"),
         logging=Count("pk", filter=Q(logged_days__gte=months.LOGGED_DAYS_TO_PRORATE)),
@@ -18,18 +31,17 @@ def cohort(clinic: Clinic) -> dict[str, int]:
     )
 
 
-def by_treatment(clinic: Clinic) -> list[dict[str, Any]]:
-    """Discharged patients count too: leaving out those who left would flatter the results."""
+def by_treatment(clinic: Clinic) -> list[Outcome]:
+    """Counts responders. Discharged patients are in, since dropping them would flatter results."""
     levels = defaultdict(list)
     for outcomes in Snapshot.objects.filter(patient__clinic=clinic).values_list(
         "outcomes", flat=True
     ):
         for treatment, level in outcomes:
             levels[treatment].append(level)
-    rows = []
-    for treatment in sorted(
-        levels, key=lambda name: ("cycle" not in name, "cycle" in name and len(name), name)
-    ):
+    rows: list[Outcome] = []
+    # BoNT-A's cycles come first, and by length so that cycle 10 follows cycle 9.
+    for treatment in sorted(levels, key=lambda name: (len(name) if "cycle" in name else inf, name)):
         known = [level for level in levels[treatment] if level is not None]
         rows.append(
             {

@@ -1,20 +1,13 @@
 """A patient's BoNT-A cycles and other preventives, each against the month before it began."""
 
-from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import zip_longest
-from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS
-
-from clinic.models import Baseline, Injection
+from clinic.patients.records import Records
 from clinic.treatments.rules import response, toxin
-from diary import sql
 from diary.models import Course, Patient
 from diary.models.choices import StopReason
-from diary.record import reads, summary
-from diary.rules import drugs, months
+from diary.rules import drugs, months, overuse
 from diary.rules.months import MONTH, Period
 from diary.rules.questionnaires import HIT6
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -23,20 +16,19 @@ FAILURES = (StopReason.NO_BENEFIT, StopReason.SIDE_EFFECTS, StopReason.UNSUITABL
 DAY = timedelta(1)
 
 
-def _stored(model: Any, patient: Patient, order: str) -> list[Any]:
-    names = ("id", *sql.columns(model))
-    rows = sql.select(model, names, f'patient_id = %s ORDER BY "{order}"', patient.pk)
-    return [model.from_db(DEFAULT_DB_ALIAS, names, row) for row in rows]
-
-
 class Treatments:
-    def __init__(self, patient: Patient, days: months.Days, hit6: Sequence[response.Score]) -> None:
-        self.patient, self.days, self.hit6 = patient, days, hit6
+    """One patient's treatments and their results. Each part is worked out when first asked for."""
+
+    def __init__(self, patient: Patient, records: Records | None = None) -> None:
+        self.patient, self.records = patient, records or Records([patient])
+        self.days = self.records.days[patient.pk]
+        self.hit6 = self.records.scores[patient.pk][HIT6.key]
+        self.injections = self.records.injections[patient.pk]
+        self.courses = self.records.courses[patient.pk]
         self.today = patient.today()
-        self.last_day = months.last_day(days, self.today)
-        self.injections = _stored(Injection, patient, "date")
+        self.last_day = months.last_day(self.days, self.today)
+        # For each injection, the date on which its course began.
         self.starts = toxin.course_starts([injection.date for injection in self.injections])
-        self.courses = reads.entries(patient, Course)
 
     @cached_property
     def on_toxin(self) -> bool:
@@ -52,12 +44,12 @@ class Treatments:
         return self.injections[-1].date + timedelta(response.CYCLE) if self.on_toxin else None
 
     @cached_property
-    def current_courses(self) -> list[dict[str, Any]]:
-        return [course for course in self.courses if not course["stopped_on"]]
+    def current_courses(self) -> list[Course]:
+        return [course for course in self.courses if not course.stopped_on]
 
     @cached_property
-    def failed_courses(self) -> list[dict[str, Any]]:
-        return [c for c in self.courses if c["stopped_on"] and c["stop_reason"] in FAILURES]
+    def failed_courses(self) -> list[Course]:
+        return [c for c in self.courses if c.stopped_on and c.stop_reason in FAILURES]
 
     @cached_property
     def toxin_baseline(self) -> response.Baseline | None:
@@ -65,10 +57,10 @@ class Treatments:
 
     @cached_property
     def baseline(self) -> response.Baseline | None:
-        """From before the treatment that the patient is on. An add-on drug does not reset it."""
+        """The month before the treatment that the patient is on. An add-on drug does not reset it."""
         if self.on_toxin:
             return self.toxin_baseline
-        starts = [(course["date"], course["drug"]) for course in self.current_courses]
+        starts = [(course.date, course.drug) for course in self.current_courses]
         periods: list[response.Baseline] = [
             {**months.period(self.days, start - DAY), "label": f"before {name}"}
             for start, name in [*starts, (self.patient.treatment_started_on, "treatment")]
@@ -79,15 +71,17 @@ class Treatments:
 
     @cached_property
     def _toxin_baselines(self) -> dict[date, response.Baseline]:
+        """The baseline of each course of injections, by the date on which the course began."""
         found: dict[date, response.Baseline] = {}
-        for frozen in _stored(Baseline, self.patient, "last"):
+        for frozen in self.records.baselines[self.patient.pk]:
             in_diary = months.period(self.days, frozen.last)
             # Nothing was worth freezing if the diary was copied in after the injection.
             is_frozen = months.rate(frozen.counts) is not None
             period: Period = in_diary | frozen.counts if is_frozen else in_diary
+            source = "" if frozen.from_diary else ", from the clinic’s records"
             found[frozen.last + DAY] = {
                 **period,
-                "label": "before BoNT-A" + ", from the clinic’s records" * (not frozen.from_diary),
+                "label": f"before BoNT-A{source}",
                 "from_diary": frozen.from_diary,
                 "is_frozen": is_frozen,
                 "diary_differs": frozen.from_diary and period != in_diary,
@@ -95,37 +89,45 @@ class Treatments:
         return found
 
     @cached_property
-    def cycles(self) -> list[dict[str, Any]]:
-        cycles = []
-        for index, (this, following) in enumerate(
-            zip_longest(self.injections, self.injections[1:])
-        ):
-            start = self.starts[index]
-            until = following.date - DAY if following else self.last_day
-            cycles.append(
-                {
-                    "number": index - self.starts.index(start) + 1,
-                    "id": this.pk,
-                    "lot": this.lot,
-                    "units": this.units,
-                    "total_units": sum(this.units.values()),
-                    "off_protocol": this.off_protocol,
-                    "adverse_effects": this.adverse_effects,
-                    "comment": this.comment,
-                    "finished": bool(following) or self._is_due_for_review(this.date, until),
-                    **response.assess(self.days, self._toxin_baselines[start], this.date, until),
-                    **self._hit6(start, this.date, until),
-                }
-            )
-        return cycles
+    def cycles(self) -> list[response.CycleResult]:
+        ends = [injection.date - DAY for injection in self.injections[1:]]
+        rows = zip(self.injections, self.starts, [*ends, None], strict=False)
+        return [
+            {
+                "number": index - self.starts.index(course_start) + 1,
+                "id": injection.pk,
+                "lot": injection.lot,
+                "units": injection.units,
+                "total_units": sum(injection.units.values()),
+                "off_protocol": injection.off_protocol,
+                "adverse_effects": injection.adverse_effects,
+                "comment": injection.comment,
+                **self._assess(self._toxin_baselines[course_start], start=injection.date, end=end),
+            }
+            for index, (injection, course_start, end) in enumerate(rows)
+        ]
 
     @cached_property
-    def preventives(self) -> list[dict[str, Any]]:
-        return [self._preventive(course) for course in self.courses]
+    def preventives(self) -> list[response.CourseResult]:
+        return [
+            {
+                "id": course.key,
+                "drug": course.drug,
+                "amount": course.amount,
+                "stopped_on": course.stopped_on,
+                "stop_reason": course.stop_reason,
+                **self._assess(
+                    months.period(self.days, course.date - DAY),
+                    start=course.date,
+                    end=course.stopped_on,
+                ),
+            }
+            for course in self.courses
+        ]
 
     @cached_property
-    def guidelines(self) -> list[dict[str, Any]]:
-        """Start rules are judged as at the first injection, or today if there has been none."""
+    def guidelines(self) -> list[toxin.Verdict]:
+        """Applies each guideline. Start rules are judged as at the first injection, if any."""
         start = self.starts[-1] if self.injections else self.last_day + DAY
         finished = [cycle for cycle in self.cycles if cycle["finished"] and cycle["start"] >= start]
         treated = months.series(
@@ -142,8 +144,9 @@ class Treatments:
         ]
 
     def candidate(self, on: date) -> toxin.Candidate:
+        """The patient as the start rules would have seen them on this date."""
         born = self.patient.birth_year
-        overused = any(use["overused"] for use in summary.medication(self.days, on))
+        overused = any(use.overused for use in overuse.in_month(self.days, on))
         month = months.period(self.days, on)
         # Without drug classes, a month can be cleared only by being under every threshold.
         classified = all(
@@ -151,7 +154,7 @@ class Treatments:
         )
         rate = months.rate(month, "acute_medication")
         is_clear = rate is not None and (classified or rate < 10)
-        failed = {drugs.usual_name(c["drug"]) for c in self.failed_courses if c["date"] <= on}
+        failed = {drugs.usual_name(c.drug) for c in self.failed_courses if c.date <= on}
         return toxin.Candidate(
             ages=(on.year - born - 1, on.year - born) if born else None,
             chronic_migraine=self.patient.chronic_migraine,
@@ -160,26 +163,12 @@ class Treatments:
             overuse_managed=self.patient.overuse_managed,
         )
 
-    def _preventive(self, course: dict[str, Any]) -> dict[str, Any]:
-        start, until = course["date"], course["stopped_on"] or self.last_day
-        return {
-            **{
-                name: course[name] for name in ("id", "drug", "amount", "stopped_on", "stop_reason")
-            },
-            "finished": bool(course["stopped_on"]) or self._is_due_for_review(start, until),
-            **response.assess(self.days, months.period(self.days, start - DAY), start, until),
-            **self._hit6(start, start, until),
-        }
-
-    def _hit6(self, first_start: date, start: date, until: date) -> dict[str, Any]:
-        before = response.score_before(self.hit6, first_start)
-        after = response.score_after(
-            self.hit6, start, until + DAY
-        )  # Often asked at the next visit.
-        change = response.score_change(before, after)
-        meaningful = None if change is None else HIT6.is_meaningful(change)
-        return {"hit6": after, "hit6_change": change, "hit6_meaningful": meaningful}
-
-    @staticmethod
-    def _is_due_for_review(start: date, until: date) -> bool:
-        return (until - start).days + 1 >= response.REVIEW_FROM
+    def _assess(self, baseline: Period, *, start: date, end: date | None) -> response.Result:
+        return response.assess(
+            self.days,
+            self.hit6,
+            baseline=baseline,
+            start=start,
+            until=end or self.last_day,
+            has_ended=end is not None,
+        )

@@ -1,3 +1,5 @@
+"""The pages on which staff record treatments and see their results."""
+
 from uuid import UUID, uuid4
 
 from django.core.exceptions import ValidationError
@@ -5,12 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from clinic.pages.base import page, posted, staff_view, to_patient
-from clinic.patients.review import Review
-from clinic.treatments import cohort, injections
-from clinic.treatments import presenter as response
+from clinic.treatments import chance, cohort, injections
 from clinic.treatments.baseline_record_form import RecordForm
 from clinic.treatments.cycles import Cycles
 from clinic.treatments.forms import BaselineForm, CourseForm, InjectionForm
+from clinic.treatments.results import Treatments
 from diary.models import Course, Membership, Patient
 from diary.record import writes
 from diary.rules import drugs, months
@@ -18,34 +19,35 @@ from diary.rules import drugs, months
 
 @staff_view
 def review(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    found = Review(patient).treatments
+    found = Treatments(patient)
     return page(
         request,
         member,
         "patient/treatments",
         patient=patient,
         treatments=found,
-        chance=response.chance(found),
+        chance=chance.for_patient(found),
     )
 
 
 @staff_view
 def baseline_record(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    found = Review(patient).treatments
+    found = Treatments(patient)
     cycles = Cycles(found)
     start = found.starts[-1] if cycles.is_in_course else found.today
     month = (
         found.toxin_baseline if cycles.is_in_course else months.period(found.days, found.last_day)
     )
-    stored = cycles.records[-1] if cycles.records else None
+    stored = cycles.baseline_records[-1] if cycles.baseline_records else None
     form = RecordForm(
         posted(request),
-        found.today,
-        stored.values if stored else {},
-        cycles.recorded(start, start, month),
+        today=found.today,
+        typed=stored.values if stored else {},
+        recorded=cycles.recorded(on=start, start=start, baseline=month),
     )
     if form.is_valid():
-        cohort.save_record(patient, stored, request.user, form.cleaned_data["date"], form.values())
+        day, values = form.cleaned_data["date"], form.values()
+        cohort.save_record(patient, stored, actor=request.user, day=day, values=values)
         return to_patient("treatments", patient)
     return page(request, member, "patient/record", patient=patient, treatments=found, form=form)
 
@@ -86,7 +88,7 @@ def baseline(request: HttpRequest, member: Membership, patient: Patient) -> Http
 def course(
     request: HttpRequest, member: Membership, patient: Patient, course_id: UUID | None = None
 ) -> HttpResponse:
-    courses = Course.objects.filter(patient=patient, deleted=False)
+    courses = Course.objects.live().filter(patient=patient)
     stored = get_object_or_404(courses, key=course_id) if course_id else None
     form = CourseForm(posted(request), patient.today(), stored.written() if stored else {})
     if stored and "delete" in request.POST:

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef
 
 from clinic.models import Alert, Snapshot
 from clinic.patients.notes import patient_notes
-from clinic.patients.review import COUNTED, Review
+from clinic.patients.review import Review, review_each
 from clinic.worklist import alerts, findings
 from diary import sql
 from diary.models import Patient, Task
@@ -43,7 +43,7 @@ def is_pending(patient: Patient) -> bool:
 
 def _review(batch: batches.Batch) -> None:
     patients = batch.patients
-    reviews = [Review(patient, COUNTED) for patient in patients]
+    reviews = review_each(patients)
     notes = patient_notes.by_patient(patients)
     reported, in_diaries = findings.reported(patients, notes), findings.in_diaries(reviews)
     unread = patient_notes.unread(notes)
@@ -62,7 +62,7 @@ def _review(batch: batches.Batch) -> None:
 
 
 def _snapshot(review: Review, unread_notes: int) -> Snapshot:
-    treatments, latest = review.treatments, (review.hit6_scores or [{}])[-1]
+    treatments, latest = review.treatments, review.hit6_scores[-1] if review.hit6_scores else None
     weeks = months.series(review.days, review.month["last"], SPARKLINE_WEEKS, 7)
     finished = [(f"BoNT-A, cycle {cycle['number']}", cycle) for cycle in treatments.cycles] + [
         (drugs.usual_name(course["drug"]), course) for course in treatments.preventives
@@ -74,8 +74,8 @@ def _snapshot(review: Review, unread_notes: int) -> Snapshot:
         logged_days=review.month["logged_days"],
         last_logged_on=review.last_logged_on,
         weekly=months.per_week(weeks),
-        hit6=latest.get("score"),
-        hit6_wording=latest.get("wording", ""),
+        hit6=latest["score"] if latest else None,
+        hit6_wording=latest["wording"] if latest else "",
         unread_notes=unread_notes,
         on_toxin=treatments.on_toxin,
         outcomes=[[name, result["level"]] for name, result in finished if result["finished"]],

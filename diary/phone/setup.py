@@ -1,6 +1,6 @@
 """What an app needs in order to work offline: the clinic's settings and the diary's vocabulary."""
 
-from typing import Any
+from typing import TypedDict
 
 from django.utils.translation import gettext as _
 
@@ -24,12 +24,26 @@ CHOICES = {
 }
 
 
+class Setup(TypedDict):
+    """The reply to a phone's request for its set-up."""
+
+    discharged: bool
+    emergency_number: str
+    emergency_signs: dict[str, str]
+    choices: dict[str, dict[str, str]]  # By field, the label of each answer.
+    drugs: list[dict[str, object]]
+    drug_classes: dict[str, str]
+    intake: dict[str, object]
+    questionnaires: list[questionnaires.Form]
+
+
 def class_names() -> dict[str, str]:
+    """The name of each class of drug, in the reader's language."""
     names = {drug_class.value: _(name) for drug_class, name in drugs.CLASS_NAMES.items()}
     return names | {overuse.SEVERAL_CLASSES: _("All headache medicines together")}
 
 
-def setup(patient: Patient) -> dict[str, Any]:
+def setup(patient: Patient) -> Setup:
     clinic = patient.clinic
     return {
         "discharged": patient.discharged_on is not None,
@@ -46,7 +60,7 @@ def setup(patient: Patient) -> dict[str, Any]:
     }
 
 
-def intake(recorded_age: int | None) -> dict[str, Any]:
+def intake(recorded_age: int | None) -> dict[str, object]:
     """The intake's pages and red flags. `recorded_age` is the age by the clinic's record."""
 
     def with_age(test: When) -> When:
@@ -54,7 +68,7 @@ def intake(recorded_age: int | None) -> dict[str, Any]:
         is_met = test.key == "age" and recorded_age and test.holds({"age": recorded_age})
         return test._replace(or_unknown=True) if is_met else test
 
-    def asked(question: Question) -> dict[str, Any]:
+    def asked(question: Question) -> dict[str, object]:
         return {
             "key": question.key,
             "text": _(question.text),

@@ -1,18 +1,50 @@
 """Questionnaires as a clinic words them, and a patient's scores."""
 
-from datetime import timedelta
-from typing import Any
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cache
+from typing import TypedDict
 
 from django.utils.translation import gettext as _
 
-from diary import sql
 from diary.models import Clinic, Patient, Questionnaire, Wording
-from diary.rules.questionnaires import INSTRUMENTS, Instrument
+from diary.rules.questionnaires import INSTRUMENTS, Instrument, Score
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
 
 
+class FormItem(TypedDict):
+    """One question of a `Form`."""
+
+    key: str
+    prompt: str
+    values: list[int]
+    shares_with: str
+
+
+class Form(TypedDict):
+    """A questionnaire in a clinic's wording, with all that is needed to ask it."""
+
+    instrument: str
+    name: str
+    wording: str
+    wording_note: str
+    introduction: str
+    notice: str
+    options: list[str]
+    score_range: tuple[int, int]
+    interval_days: int
+    items: list[FormItem]
+
+
+class History(TypedDict):
+    """A patient's scores on one instrument, oldest first, and when it is next due."""
+
+    scores: list[Score]
+    due_on: date | None
+
+
 def wording_note(instrument: str, wording: str) -> str:
-    """Goes beside a score wherever it shows."""
+    """The sentence that says which wording was answered. It goes beside every score."""
     if wording == SHIPPED_WORDING:
         text = _("Scored from Cephalog’s own prompts, not the official %(name)s wording.")
     else:
@@ -21,16 +53,16 @@ def wording_note(instrument: str, wording: str) -> str:
 
 
 def wordings(clinic: Clinic, instrument: str) -> list[str]:
-    """Retired texts too: a phone may have been offline since one was in use."""
+    """The wordings that may be answered. Retired ones count, since a phone can be offline."""
     return [SHIPPED_WORDING, *(row.key for row in clinic.wordings.filter(instrument=instrument))]
 
 
-def forms(clinic: Clinic) -> list[dict[str, Any]]:
+def forms(clinic: Clinic) -> list[Form]:
     licensed = {wording.instrument: wording for wording in clinic.wordings.filter(in_use=True)}
     return [_form(clinic, instrument, licensed.get(key)) for key, instrument in INSTRUMENTS.items()]
 
 
-def _form(clinic: Clinic, instrument: Instrument, text: Wording | None) -> dict[str, Any]:
+def _form(clinic: Clinic, instrument: Instrument, text: Wording | None) -> Form:
     prompts = text.prompts if text else [_(item.prompt) for item in instrument.items]
     wording = text.key if text else SHIPPED_WORDING
     return {
@@ -55,29 +87,45 @@ def _form(clinic: Clinic, instrument: Instrument, text: Wording | None) -> dict[
     }
 
 
-def histories(patient: Patient) -> dict[str, dict[str, Any]]:
-    """For each instrument, its scores from the oldest, and when it is next due."""
-    scores: dict[str, list[dict[str, Any]]] = {key: [] for key in INSTRUMENTS}
-    names = ("key", "instrument", "date", "score", "band", "wording")
-    scored = "patient_id = %s AND NOT deleted AND score IS NOT NULL ORDER BY date, id"
-    for row in sql.dicts(Questionnaire, names, scored, patient.pk):
-        key, row["id"] = row["instrument"], row.pop("key")
-        earlier = scores[key][-1] if scores[key] else None
-        comparable = earlier is not None and earlier["wording"] == row["wording"]
-        change = row["score"] - earlier["score"] if earlier and comparable else None
-        scores[key].append(
+def scores(patient_ids: Sequence[int]) -> dict[int, dict[str, list[Score]]]:
+    """The scores of these patients, by patient and instrument, oldest first."""
+    found: dict[int, dict[str, list[Score]]] = {
+        pk: {instrument: [] for instrument in INSTRUMENTS} for pk in patient_ids
+    }
+    translated, note = cache(_), cache(wording_note)  # Both are slow, and the same few recur.
+    answered = Questionnaire.objects.live().filter(patient__in=patient_ids)
+    fields = ("patient_id", "key", "instrument", "date", "score", "band", "wording")
+    for pk, key, instrument, day, score, band, wording in answered.in_order().values_list(*fields):
+        if score is None:
+            continue
+        earlier = found[pk][instrument]
+        is_comparable = earlier and earlier[-1]["wording"] == wording
+        change = score - earlier[-1]["score"] if is_comparable else None
+        earlier.append(
             {
-                **row,
-                "band": _(row["band"]),
-                "wording_note": wording_note(key, row["wording"]),
+                "instrument": instrument,
+                "date": day,
+                "score": score,
+                "band": translated(band),
+                "wording": wording,
+                "id": key,
+                "wording_note": note(instrument, wording),
                 "change": change,
-                "meaningful": None if change is None else INSTRUMENTS[key].is_meaningful(change),
+                "meaningful": INSTRUMENTS[instrument].is_meaningful(change),
             }
         )
+    return found
 
-    def due_on(key: str) -> Any:
-        if not (interval := patient.clinic.interval_days(key)):
+
+def histories(patient: Patient) -> dict[str, History]:
+    """The patient's history on each instrument."""
+
+    def due_on(instrument: str, answered: list[Score]) -> date | None:
+        if not (interval := patient.clinic.interval_days(instrument)):
             return None
-        return scores[key][-1]["date"] + timedelta(interval) if scores[key] else patient.today()
+        return answered[-1]["date"] + timedelta(interval) if answered else patient.today()
 
-    return {key: {"scores": scores[key], "due_on": due_on(key)} for key in INSTRUMENTS}
+    return {
+        instrument: {"scores": answered, "due_on": due_on(instrument, answered)}
+        for instrument, answered in scores([patient.pk])[patient.pk].items()
+    }

@@ -8,6 +8,7 @@ from django.dispatch import Signal
 
 from diary.models import Course, Intake, Patient
 from diary.rules.intake import flags
+from diary.rules.intake.answers import Answers
 from diary.rules.months import MONTH
 
 ONE_SITTING = timedelta(hours=1)
@@ -32,7 +33,7 @@ def note_urgent_answers(
     """
     age = flags.oldest_age(patient.birth_year, patient.today().year)
 
-    def urgent(answers: Mapping[str, Any], finished: bool) -> Iterable[flags.Flag]:
+    def urgent(answers: Answers, finished: bool) -> Iterable[flags.Flag]:
         return (f for f in flags.in_intake(answers, finished, age) if f.urgency.is_red_flag)
 
     given = set(urgent(intake.answers, intake.finished))

@@ -1,48 +1,58 @@
 """The figures that the patient's app, the API and the dashboard all show."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
-from typing import Any
+from typing import TypedDict
 
-from diary import sql
-from diary.models import Day, Forecast, Patient
-from diary.record import questionnaires
+from diary.models import Forecast, Patient
+from diary.record import questionnaires, reads
 from diary.rules import months, overuse
 
 MONTHS_SHOWN = 13
 
 
-def summary(patient: Patient) -> dict[str, Any]:
+class Summary(TypedDict):
+    """A patient's last year in figures."""
+
+    today: date
+    months: list[months.Period]
+    medication: list[overuse.Use]  # Over the last 28 days.
+    questionnaires: dict[str, questionnaires.History]
+
+
+def summary(patient: Patient) -> Summary:
     today = patient.today()
-    fields = ("date", "checked_in", "drug_classes", "hours", *months.DAY_MEASURES)
-    since = today - timedelta(MONTHS_SHOWN * months.MONTH)
-    rows: list[Any] = sql.dicts(Day, fields, "patient_id = %s AND date > %s", patient.pk, since)
-    days = {day["date"]: day for day in rows}
+    first = today - timedelta(MONTHS_SHOWN * months.MONTH - 1)
+    days = {day["date"]: day for day in reads.days(patient, first, fields=months.DAY_FIELDS)}
     last = months.last_day(days, today)
     return {
         "today": today,
         "months": recent_months(days, last),
-        "medication": medication(days, last),
+        "medication": overuse.in_month(days, last),
         "questionnaires": questionnaires.histories(patient),
     }
 
 
-def recent_months(days: months.Days, today: date, most: int = MONTHS_SHOWN) -> list[months.Period]:
-    count = (today - min([today, *days])).days // months.MONTH + 1
-    return months.series(days, today, min(count, most))
-
-
-def medication(days: months.Days, last: date) -> list[dict[str, Any]]:
-    return [
-        {**use._asdict(), "near_threshold": use.near_threshold, "overused": use.overused}
-        for use in overuse.monthly_use(day["drug_classes"] for day in months.within(days, last))
-    ]
+def recent_months(days: months.Days, last: date, most: int = MONTHS_SHOWN) -> list[months.Period]:
+    """The months up to `last`, going back as far as the diary does, or `most`."""
+    count = (last - min([last, *days])).days // months.MONTH + 1
+    return months.series(days, last, min(count, most))
 
 
 def forecast(patient: Patient) -> Forecast:
-    for stored in sql.objects(Forecast, "patient_id = %s", patient.pk):
+    """The patient's current forecast, or a pending one."""
+    return forecasts([patient])[patient.pk]
+
+
+def forecasts(patients: Sequence[Patient]) -> dict[int, Forecast]:
+    """The current forecast of each of these patients, or a pending one, by id."""
+    stored = {row.pk: row for row in Forecast.objects.filter(pk__in=[p.pk for p in patients])}
+
+    def current(patient: Patient) -> Forecast:
+        if not (row := stored.get(patient.pk)) or not row.is_unexpired:
+            return Forecast()
         # "No recent diary" is withdrawn at once by a new entry. A risk stands until it is rescored.
-        if stored.is_unexpired and (
-            stored.status == Forecast.Status.READY or stored.revision == patient.revision
-        ):
-            return stored
-    return Forecast()
+        stands = row.status == Forecast.Status.READY or row.revision == patient.revision
+        return row if stands else Forecast()
+
+    return {patient.pk: current(patient) for patient in patients}

@@ -15,6 +15,7 @@ def new_epoch(now: datetime) -> int:
 
 
 def must_resend(cursor: int, revision: int, purged_revision: int) -> bool:
+    """Whether a device may hold entries that the server lost in a restore."""
     if cursor < purged_revision and _epoch(cursor) == _epoch(purged_revision):
         return False  # The server has all that this device saw, and would get purged entries back.
     # A cursor that is ahead also tells of a restore that the database's own tools made.

@@ -25,17 +25,22 @@ _ANSWERS = ("headache", "acute_medication", *_NEED_HEADACHE, *_ABOUT_THE_DAY)
 MINIMUM_HOURS = {MigraineRule.LEIDEN: 0.5, MigraineRule.FOUR_HOURS: 4}
 
 
-class Day(TypedDict):
-    """What is known of one date in a patient's diary. None is unknown."""
+class CountedDay(TypedDict):
+    """The part of a `Day` that monthly counts need. It is twice as quick to read as the whole."""
 
     date: date
     headache: Answer
     checked_in: bool  # Answered at a check-in, not only by an attack.
     migraine: Answer
     hours: float | None
-    intensity: int | None
     acute_medication: Answer
     drug_classes: list[str]
+
+
+class Day(CountedDay):
+    """What is known of one date in a patient's diary. None is unknown."""
+
+    intensity: int | None
     sleep_hours: float | None
     stress: int | None
     bleeding: Answer
@@ -157,7 +162,7 @@ def _is_migraine(attack: Attack, rule: MigraineRule) -> Answer:
 
 
 def attack_features(attack: Attack) -> tuple[Answer, Answer]:
-    """Whether it meets criteria C and D of migraine."""
+    """Whether an attack meets criteria C and D of migraine."""
     return (
         migraine_features.criterion_c(
             unilateral=attack.side in ("left", "right") if attack.side else None,

@@ -38,6 +38,8 @@ _MIGRAINE_SPECIFIC = {DrugClass.TRIPTAN, DrugClass.ERGOT, DrugClass.DITAN, DrugC
 
 
 class Drug(NamedTuple):
+    """A drug by its generic name, with its brands and synonyms."""
+
     name: str
     drug_class: DrugClass
     other_names: tuple[str, ...]

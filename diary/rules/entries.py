@@ -1,7 +1,9 @@
 """What the rules read of a patient's entries. The models in `diary.models.entries` fit these."""
 
 from datetime import date, datetime
-from typing import Any, Protocol
+from typing import Protocol
+
+from diary.rules.intake.answers import Answers
 
 
 class Entry(Protocol):
@@ -74,7 +76,7 @@ class Course(Entry, Protocol):
 class Intake(Entry, Protocol):
     """The answers to `diary.rules.intake`."""
 
-    answers: dict[str, Any]
+    answers: Answers
     finished: bool
     raised: dict[str, int]
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 
 class Merge(NamedTuple):
+    """The outcome of a change, by field."""
+
     accepted: dict[str, Any]
     conflicts: dict[str, Any]  # Where someone else had changed a field unseen: the value that lost.
 
@@ -21,6 +23,7 @@ def merge(
     base: int,
     version: int,
 ) -> Merge:
+    """Merges a change at `version` into an entry that its author last saw at `base`."""
     result = Merge({}, {})
     for name, value in incoming.items():
         # Values are compared as text, which also tells one moment in two offsets apart.

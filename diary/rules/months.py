@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import Literal, TypedDict
 
-from diary.rules.days import Day
+from diary.rules.days import CountedDay
 
 MONTH = 28
 LOGGED_DAYS_TO_PRORATE = 20
@@ -14,10 +14,9 @@ CountedName = Literal["headache", "migraine", "acute_medication"]
 MeasureName = Literal[CountedName, "hours"]
 DAY_MEASURES: tuple[CountedName, ...] = ("headache", "migraine", "acute_medication")
 MEASURES: tuple[MeasureName, ...] = (*DAY_MEASURES, "hours")
-# All that the functions here read of a day. These are twice as quick to fetch as the whole.
-DAY_FIELDS = ("date", "checked_in", "drug_classes", *MEASURES)
+DAY_FIELDS = tuple(CountedDay.__annotations__)
 
-Days = Mapping[date, Day]
+Days = Mapping[date, CountedDay]
 
 
 class Measure(TypedDict):
@@ -54,7 +53,7 @@ def last_day(days: Days, today: date) -> date:
     return today + timedelta(next((n for n in (2, 1, 0) if today + timedelta(n) in days), -1))
 
 
-def within(days: Days, last: date, length: int = MONTH) -> list[Day]:
+def within(days: Days, last: date, length: int = MONTH) -> list[CountedDay]:
     """The logged days among the `length` that end on `last`, oldest first."""
     return list(filter(None, map(days.get, _dates(last, length))))
 
@@ -97,7 +96,7 @@ def period(days: Days, last: date, length: int = MONTH) -> Period:
 
 
 def series(days: Days, last: date, count: int, length: int = MONTH) -> list[Period]:
-    """Periods end to end, oldest first."""
+    """The `count` periods, end to end, that finish on `last`. The oldest is first."""
     return [period(days, last - timedelta(ago * length), length) for ago in range(count)][::-1]
 
 
@@ -117,7 +116,7 @@ def at_least(counts: Period, measure: MeasureName = "headache") -> float:
 
 
 def in_words(measure: Measure) -> str:
-    """The one way a monthly figure is written, on the chart and in every document."""
+    """Writes a monthly figure, in the same way on the chart and in every document."""
     if measure["per_28_days"] is not None:
         return f"{round(measure['per_28_days'], 1):g}"
     return f"≥ {measure['count']:g}" if measure["count"] else "unknown"

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from datetime import date
 
+from diary.rules import months
 from diary.rules.drugs import DrugClass
 
 SEVERAL_CLASSES = "several"
@@ -21,18 +23,20 @@ THRESHOLDS: dict[str, tuple[int, str]] = {
 }
 
 
-class Use(NamedTuple):
+@dataclass(frozen=True)
+class Use:
+    """On how many days of a month a class of drug was taken, against its threshold."""
+
     drug_class: str
     days: int
-    threshold: int | None
+    threshold: int | None = None
+    near_threshold: bool = False
+    overused: bool = False
 
-    @property
-    def overused(self) -> bool:
-        return self.threshold is not None and self.days >= self.threshold
 
-    @property
-    def near_threshold(self) -> bool:
-        return self.threshold is not None and self.days >= self.threshold - NOTICE_DAYS
+def in_month(days: months.Days, last: date) -> list[Use]:
+    """The use of each class in the 28 days that end on `last`."""
+    return monthly_use(day["drug_classes"] for day in months.within(days, last))
 
 
 def monthly_use(classes_by_day: Iterable[Collection[str]]) -> list[Use]:
@@ -47,4 +51,9 @@ def monthly_use(classes_by_day: Iterable[Collection[str]]) -> list[Use]:
 
 
 def _use(drug_class: str, days: int) -> Use:
-    return Use(drug_class, days, THRESHOLDS[drug_class][0] if drug_class in THRESHOLDS else None)
+    if drug_class not in THRESHOLDS:
+        return Use(drug_class, days)
+    limit, _ = THRESHOLDS[drug_class]
+    return Use(
+        drug_class, days, limit, near_threshold=days >= limit - NOTICE_DAYS, overused=days >= limit
+    )

@@ -7,7 +7,10 @@ HOUR = timedelta(hours=1)
 
 
 def last_date(start: datetime, end: datetime) -> date:
-    """An end at midnight does not touch the new day, and travel never ends a span early."""
+    """The last date that a span touches. An end at midnight does not touch the new day.
+
+    It is never before the first date, even after travel west.
+    """
     if end <= start:
         return start.date()
     return max(start.date(), (end - timedelta.resolution).date())
@@ -16,6 +19,7 @@ def last_date(start: datetime, end: datetime) -> date:
 def union(
     spans: Iterable[tuple[datetime, datetime]], gap: timedelta = timedelta(0)
 ) -> list[tuple[datetime, datetime]]:
+    """Joins the spans that overlap, or are no more than `gap` apart."""
     joined: list[tuple[datetime, datetime]] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1] + gap:
@@ -26,7 +30,7 @@ def union(
 
 
 def dates(start: datetime, end: datetime) -> list[date]:
-    """Those of `hours_by_date`. Only a span of three days or more can skip one."""
+    """The dates that a span touches. One of three days or more can skip a date, at the date line."""
     first, last = start.date(), last_date(start, end)
     if (last - first).days > 1:
         return list(hours_by_date(start, end))

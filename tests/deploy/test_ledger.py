@@ -50,7 +50,9 @@ def test_a_restore_repeats_what_was_taken_away_since(
     clinic.cases.create(key="1", reference="Past-7", code="1.1", answers={})
     devices.change_password(untouched.user, PASSWORD, None)
     token = devices.issue_token(untouched.user)[0]
-    fhir = tokens.issue(clinic.memberships.get(role="administrator"), "EHR", ["Patient"], 9, None)
+    fhir = tokens.issue(
+        clinic.memberships.get(role="administrator"), name="EHR", types=["Patient"], days=9
+    )
     command("backup", tmp_path / "backup")
 
     for reference in ("erased", "past-7"):

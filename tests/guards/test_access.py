@@ -117,7 +117,7 @@ def address(clinic, patient, people, entries):
     inject(people["clinician"], patient, "2026-05-20")
     confirmation = {"headache": 1, "h1-code": "1.1"}
     people["clinician"].post(f"/clinic/north/patients/{patient.pk}/diagnosis", confirmation)
-    tokens.issue(administrator, "EHR", ["Patient"], 1, None)
+    tokens.issue(administrator, name="EHR", types=["Patient"], days=1)
     signed_in(patient.user)  # A session can end only another.
     source = {"patient": patient, "by_patient": True, "state": Import.State.DONE, "name": "a.csv"}
     values = {

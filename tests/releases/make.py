@@ -48,7 +48,7 @@ def fill():
     clinic.memberships.create(user=user, role="administrator")
     second_factor.set_up(user, TOTP_SECRET, "")
     case = answers.cases(Intake.objects.get(patient=patient).answers)[0]
-    cases.confirm(patient, 1, case, user, code="1.1")
+    cases.confirm(patient, headache=1, case=case, actor=user, code="1.1")
     staff_notes.add(patient, user, "A simulated note: é, 頭痛.")
     review.review_due()
 

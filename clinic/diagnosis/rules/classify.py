@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from math import inf
 from typing import NamedTuple
 
 from clinic.diagnosis.rules import autonomic, migraine, others, tension
@@ -27,14 +28,13 @@ LEADING = (
 )
 ACCOMPANYING = (*others.OVERUSE, *migraine.MENSTRUAL)
 DIAGNOSES = {row.code: row for row in (others.THUNDERCLAP, *LEADING, *ACCOMPANYING)}
-PROBABLE = {
-    "1.5.1": ("1.1",),
-    "1.5.2": ("1.2",),
-    "2.4": ("2.3", "2.2", "2.1"),
-}  # And what each falls short of.
+# Each probable diagnosis, and the definite ones that it falls short of.
+PROBABLE = {"1.5.1": ("1.1",), "1.5.2": ("1.2",), "2.4": ("2.3", "2.2", "2.1")}
 
 
 class Criterion(NamedTuple):
+    """One ICHD-3 criterion, against a case."""
+
     text: str
     met: Answer
     questions: list[str]  # The keys that would settle it.
@@ -46,6 +46,8 @@ class Criterion(NamedTuple):
 
 @dataclass
 class Result:
+    """One diagnosis, against a case."""
+
     code: str
     name: str
     criteria: list[Criterion]
@@ -58,6 +60,8 @@ class Result:
 
 @dataclass
 class Classification:
+    """Every diagnosis against one kind of headache, by ICHD-3 code."""
+
     results: dict[str, Result]
 
     @property
@@ -74,7 +78,7 @@ class Classification:
 
     @property
     def lead(self) -> Result | None:
-        """None for a thunderclap headache, which is investigated and never diagnosed by rule."""
+        """The diagnosis that takes precedence. A thunderclap has none: it must be investigated."""
         if self.is_thunderclap:
             return None
         leading = (self.results[diagnosis.code] for diagnosis in LEADING)
@@ -82,7 +86,7 @@ class Classification:
 
     @property
     def awaiting_findings(self) -> list[Result]:
-        """Those that would take the lead, and lack only what a clinician can find."""
+        """The diagnoses that would take the lead, and lack only what a clinician can find."""
         above = takewhile(lambda r: r is not self.lead, (self.results[d.code] for d in LEADING))
         return [
             result
@@ -102,12 +106,12 @@ class Classification:
 
 
 def classify(cases: Sequence[Case]) -> list[Classification]:
-    """One for each kind of headache that a patient has."""
+    """Applies the criteria to each kind of headache that one patient has."""
     days = [case.get("days") for case in cases if case.get("pattern") != "aura_only"]
     total = sum(filter(None, days))
     # Days of different kinds are taken not to overlap. Below 15, a missing kind could tip it,
     # and so could the top of each range: "4 to 9" twice is anything from 8 to 18.
-    most = sum(MOST_DAYS.get(n, n) for n in filter(None, days)) + 15 * (None in days)
+    most = inf if None in days else sum(MOST_DAYS.get(n, n) for n in filter(None, days))
     shared = {"all_days": None if total < 15 <= most else total}
     has_migraine = [_result(migraine.WITHOUT_AURA, case).met is True for case in cases]
     found = [

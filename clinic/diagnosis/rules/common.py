@@ -13,7 +13,7 @@ def meets(*diagnoses: Diagnosis) -> Test:
 
 
 def in_attacks(f: Facts, key: str, least: float, most: float = float("inf")) -> Answer:
-    """For what only a headache that comes and goes can have."""
+    """Tests a range that only a headache which comes and goes can meet."""
     return (
         False
         if f.case.get("pattern") in ("continuous", "aura_only")
@@ -38,12 +38,12 @@ def over_three_months(f: Facts) -> Answer:
 
 
 def frequent(f: Facts, days: int, key: str = "days") -> Answer:
-    """On so many days a month, for over three months."""
+    """Whether it has come on so many days a month, for over three months."""
     return painful(f) and all_of(f.between(key, days), f.get("frequent_long"))
 
 
 def autonomic(f: Facts, *more: str) -> Answer:
-    """By definition on the side of the pain, so absent if it has no side."""
+    """Whether there are autonomic signs on the side of the pain. Pain with no side has none."""
     return (
         False if f.case.get("side") in ("both", "whole") else f.has("autonomic", *AUTONOMIC, *more)
     )

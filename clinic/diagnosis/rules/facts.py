@@ -4,15 +4,18 @@ from collections.abc import Callable, Mapping
 from math import inf
 from typing import Any, NamedTuple
 
+from diary.rules.intake.answers import Case
 from diary.rules.logic import Answer, any_of
 
 
 class AtLeast(float):
-    """A count from a diary, which began after the headaches did."""
+    """A lower bound, such as a count from a diary that began after the headaches did."""
 
 
 class Facts:
-    def __init__(self, case: Mapping[str, Any]) -> None:
+    """Answers questions about a case, and notes the keys that it `lacked`."""
+
+    def __init__(self, case: Case) -> None:
         self.case = case
         self.lacked: list[str] = []
 
@@ -44,6 +47,8 @@ Test = Callable[[Facts], Answer]
 
 
 class Diagnosis(NamedTuple):
+    """An ICHD-3 diagnosis, with a test for the text of each criterion."""
+
     code: str
     name: str
     criteria: Mapping[str, Test]

@@ -1,7 +1,7 @@
 """A diary as cases for the criteria, and where it differs from what the patient recalled."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from statistics import median, multimode
 from typing import Any
@@ -9,12 +9,12 @@ from typing import Any
 from clinic.diagnosis.rules.facts import AtLeast
 from clinic.patients.rules import menstrual
 from diary.rules import months, overuse
-from diary.rules.days import attack_features, has_end
+from diary.rules.days import Day, attack_features, has_end
 from diary.rules.entries import Attack
 from diary.rules.intake.answers import Case, in_words
 from diary.rules.intake.questions import DRUGS, QUESTIONS
 from diary.rules.logic import all_of
-from diary.rules.months import MONTH, Days
+from diary.rules.months import MONTH
 
 MONTHS_READ = 4  # "Over three months".
 SYMPTOMS = ("nausea", "vomiting", "photophobia", "phonophobia")
@@ -22,33 +22,36 @@ DAYS_THAT_DIFFER = 5
 
 
 def cases(
-    attacks: Sequence[Attack], treated: set[date], days: Days, last: date, age: int | None
+    attacks: Sequence[Attack],
+    days: Mapping[date, Day],
+    *,
+    treated: set[date],
+    last: date,
+    age: int | None,
 ) -> list[Case]:
-    """Up to two kinds: attacks with migraine's pain features, and those without.
+    """Describes a diary as up to two cases: attacks with migraine's pain features, and the rest.
 
     `treated` are the dates of doses that may have cut an attack short.
     """
     periods = months.series(days, last, MONTHS_READ)
-    shared = _month(days, periods) | {
+    shared: Case = _month(days, periods) | {
         "age": age,
         "months": AtLeast((last - min(days, default=last)).days / 30),
     }
     kinds = [[a for a in attacks if attack_features(a)[0] is answer] for answer in (True, False)]
-    found = []
+    found, all_days = [], shared["all_days"]
     for kind in filter(None, kinds):
         share = len({attack.date for attack in kind}) / len({attack.date for attack in attacks})
-        own_days = (
-            None
-            if shared["all_days"] is None
-            else type(shared["all_days"])(share * shared["all_days"])
-        )
+        own_days = AtLeast(share * all_days) if isinstance(all_days, AtLeast) else share * all_days
         found.append(shared | _usual(kind, treated) | {"days": own_days})
-    return found or (
-        [shared | {"days": shared["all_days"]}] if periods[-1]["headache"]["count"] else []
-    )
+    if not found and periods[-1]["headache"]["count"]:
+        return [shared | {"days": all_days}]
+    return found
 
 
-def _month(days: Days, periods: Sequence[months.Period]) -> Case:
+def _month(days: Mapping[date, Day], periods: Sequence[months.Period]) -> Case:
+    """The answers that follow from the monthly counts, whichever kind of headache it was."""
+
     def count(period: months.Period, measure: months.MeasureName) -> float:
         rate = months.rate(period, measure)
         return AtLeast(period[measure]["count"]) if rate is None else rate
@@ -58,7 +61,7 @@ def _month(days: Days, periods: Sequence[months.Period]) -> Case:
         return all_of(*(n >= least or (None if isinstance(n, AtLeast) else False) for n in counts))
 
     month = periods[-1]
-    uses = overuse.monthly_use(day["drug_classes"] for day in months.within(days, month["last"]))
+    uses = overuse.in_month(days, month["last"])
     number = AtLeast if month["logged_days"] < MONTH else float
     taken = {use.drug_class: use.days for use in uses if use.drug_class in DRUGS}
     cycle = menstrual.pattern(days)
@@ -75,21 +78,23 @@ def _month(days: Days, periods: Sequence[months.Period]) -> Case:
 
 
 def _usual(attacks: Sequence[Attack], treated: set[date]) -> Case:
-    def usual(values: Any) -> Any:
+    """The answers that describe most of these attacks."""
+
+    def usual(values: Iterable[Any]) -> Any:
         given = [value for value in values if value not in (None, "")]
         modes = multimode(given)
         return modes[0] if len(modes) == 1 else None
 
-    def field(name: str) -> Any:
-        return usual(getattr(attack, name) for attack in attacks)
-
-    def middle(values: list[Any]) -> float | None:
+    def middle(values: Sequence[float]) -> float | None:
         return median(values) if values else None
 
-    def lengths(among: Any) -> float | None:
-        return middle([(a.end - a.start).total_seconds() / 60 for a in among if has_end(a)])
-
-    untreated, any_length = lengths(a for a in attacks if a.date not in treated), lengths(attacks)
+    minutes = [
+        (attack.date, (attack.end - attack.start).total_seconds() / 60)
+        for attack in attacks
+        if attack.end and has_end(attack)
+    ]
+    untreated = middle([length for day, length in minutes if day not in treated])
+    any_length = middle([length for _, length in minutes])
     auras = [attack.aura for attack in attacks if attack.aura is not None]
     areas = [attack.areas for attack in attacks if attack.areas]
     return {
@@ -104,9 +109,9 @@ def _usual(attacks: Sequence[Attack], treated: set[date]) -> Case:
         ),
         "side": usual({"left": "one", "right": "one"}.get(a.side, a.side) for a in attacks),
         "areas": sorted({area for chosen in areas for area in chosen}) if areas else None,
-        "quality": field("quality"),
-        "activity": field("worse_with_activity"),
-        "symptoms": {name: field(name) for name in SYMPTOMS},
+        "quality": usual(attack.quality for attack in attacks),
+        "activity": usual(attack.worse_with_activity for attack in attacks),
+        "symptoms": {name: usual(getattr(a, name) for a in attacks) for name in SYMPTOMS},
         "aura": sorted({kind for aura in auras for kind in aura}) if auras else None,
         "aura_repeated": sum(map(bool, auras)) >= 2 or None,
     }
@@ -123,13 +128,13 @@ def disagreements(recalled: Sequence[Case], logged: Sequence[Case]) -> Iterator[
         ),
         "Medication days a month": (recalled[0].get("drug_days"), logged[0]["drug_days"]),
     }
-    for label, (said, seen) in counts.items():
-        is_partial = isinstance(seen, AtLeast)
-        if (
-            said is not None
-            and (seen - said if is_partial else abs(seen - said)) > DAYS_THAT_DIFFER
-        ):
-            yield f"{label}: about {said:g} in the intake, {'at least ' * is_partial}{seen:.0f} in the diary."
+    for label, (in_intake, in_diary) in counts.items():
+        if in_intake is None:
+            continue
+        is_partial, excess = isinstance(in_diary, AtLeast), in_diary - in_intake
+        if (excess if is_partial else abs(excess)) > DAYS_THAT_DIFFER:
+            figure = f"at least {in_diary:.0f}" if is_partial else f"{in_diary:.0f}"
+            yield f"{label}: about {in_intake:g} in the intake, {figure} in the diary."
 
     main = max(logged, key=lambda case: case.get("attacks", 0))
     for key in ("side", "quality", "activity"):

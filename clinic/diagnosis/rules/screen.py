@@ -1,7 +1,5 @@
 """The twelve variables of the secondary-headache screen (Khayamnia 2019), from a case."""
 
-from typing import Any
-
 from diary.rules.intake.answers import Case
 
 HOUR = 60
@@ -9,15 +7,11 @@ HOUR = 60
 
 def variables(case: Case) -> dict[str, str | None]:
     def ticked(key: str, *options: str) -> str | None:
-        return (
-            None
-            if key not in case
-            else "yes"
-            if set(options or case[key]) & set(case[key])
-            else "no"
-        )
+        if key not in case:
+            return None
+        return "yes" if set(options or case[key]) & set(case[key]) else "no"
 
-    def band(value: Any, names: dict[float, str]) -> str | None:
+    def band(value: float | None, names: dict[float, str]) -> str | None:
         return None if value is None else names[max(lowest for lowest in names if lowest <= value)]
 
     continuous = case.get("pattern") == "continuous" and "months" in case
@@ -39,11 +33,9 @@ def variables(case: Case) -> dict[str, str | None]:
         "site": {"one": "one side", "both": "both sides", "whole": "entire head"}.get(
             case.get("side", "")
         ),
-        "throbbing": None
-        if "quality" not in case
-        else "yes"
-        if case["quality"] == "pulsating"
-        else "no",
+        "throbbing": ("yes" if case["quality"] == "pulsating" else "no")
+        if "quality" in case
+        else None,
         "intensity": band(case.get("intensity"), {0: "low or moderate", 7: "severe"}),
         "duration": band(minutes, durations),
         "history": band(case.get("months"), {0: "days", 0.25: "weeks", 1: "months", 12: "years"}),

@@ -30,7 +30,7 @@ class Command(ClinicCommand):
             raise CommandError("A workbook cannot be shown here. Add `> FILE.xlsx`.")
         subject = self._subject(self.clinic(options["clinic"]), options["patient"])
         recounts.recount(exports.patients_of(subject))  # So that no file mixes two migraine rules.
-        for piece in exports.stream(subject, None, kind, format or "csv", research):
+        for piece in exports.stream(subject, None, kind, format or "csv", research=research):
             if format == "xlsx":
                 self.stdout.buffer.write(piece)
             else:

@@ -1,13 +1,15 @@
+"""The chart's Plotly figures."""
+
 from collections.abc import Sequence
 from datetime import timedelta
 from html import escape
 from itertools import groupby
-from typing import Any
 
 from clinic.pages import words
 from clinic.pages.figures import Figure, figure
+from clinic.patients.chart.presenter import Event
 from diary.rules import months
-from diary.rules.questionnaires.hit6 import HIT6
+from diary.rules.questionnaires import HIT6, Score
 
 MARGIN = timedelta(10)
 COLOURS: dict[months.MeasureName, str] = {
@@ -17,8 +19,8 @@ COLOURS: dict[months.MeasureName, str] = {
 }
 
 
-def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]]) -> Figure:
-    """A month without a rate is a gap in the line, never a low point on it."""
+def timeline(periods: Sequence[months.Period], events: Sequence[Event]) -> Figure:
+    """Plots monthly days, with treatments. A month without a rate is a gap, never a low point."""
     traces = [
         {
             "type": "scatter",
@@ -31,7 +33,7 @@ def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]])
         }
         for (name, colour), dash in zip(COLOURS.items(), ("solid", "dash", "dot"), strict=True)
     ]
-    shown = [event for event in events if event["date"] >= periods[0]["first"]]
+    shown = [event for event in events if event.date >= periods[0]["first"]]
     x_axis = {
         "type": "date",
         "showgrid": False,
@@ -43,12 +45,12 @@ def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]])
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom"},
         "annotations": [
             {
-                "x": event["date"],
+                "x": event.date,
                 "y": 0,
                 "ay": 30 + 4 * (index % 2),
                 "ayref": "y",
                 "ax": 0,
-                "text": escape(event["text"]),  # Plotly reads labels as markup.
+                "text": escape(event.text),  # Plotly reads labels as markup.
                 "arrowcolor": "--edge",
                 "arrowhead": 0,
                 "arrowwidth": 1,
@@ -60,8 +62,8 @@ def timeline(periods: Sequence[months.Period], events: Sequence[dict[str, Any]])
     return chart
 
 
-def hit6(scores: Sequence[dict[str, Any]]) -> Figure | None:
-    """One line for each run of a wording, so that no line joins two."""
+def hit6(scores: Sequence[Score]) -> Figure | None:
+    """Plots HIT-6 scores. The line breaks wherever the wording changed."""
     if not scores:
         return None
     runs = [list(run) for _, run in groupby(scores, lambda score: score["wording"])]

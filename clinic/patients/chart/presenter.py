@@ -1,15 +1,20 @@
+"""Prepares the parts of the chart for its templates."""
+
 from calendar import Calendar
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date, timedelta
-from typing import Any
+from functools import cache
+from typing import NamedTuple
 
 from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from clinic.pages import words
-from clinic.patients.review import Review
+from clinic.patients.review import YEAR, Review
 from diary.models import Attack, Dose, Patient
+from diary.record import reads
 from diary.rules import months
-from diary.rules.days import has_end, known_until
+from diary.rules.days import Day, has_end, known_until
 from diary.rules.spans import HOUR
 
 CALENDAR_MONTHS = 6
@@ -23,97 +28,130 @@ STATE_NAMES = {
     "headache": "Headache",
     "migraine": "Migraine",
     "unlogged": "Not logged",
-    "future": "",
 }
 
 
-def day_state(day: Mapping[str, Any] | None) -> str:
-    if day is None or day["headache"] is None:
-        return "unlogged"
-    return "migraine" if day["migraine"] else "headache" if day["headache"] else "free"
+class Tile(NamedTuple):
+    """One measure over the last 28 days, against its baseline."""
+
+    label: str
+    now: months.Measure
+    baseline: months.Measure | None
+    fall: float | None
 
 
-def tile(review: Review, name: months.MeasureName) -> dict[str, Any]:
-    return {
-        "label": words.MEASURES[name],
-        "now": review.month[name],
-        "baseline": review.baseline and review.baseline[name],
-        "fall": review.falls[name],
-    }
+class AttackRow(NamedTuple):
+    """An attack with its symptoms in words, and the drugs taken on its days."""
+
+    attack: Attack
+    has_end: bool
+    hours: float
+    features: list[str]
+    drugs: list[str]
 
 
-def attacks(patient: Patient, shown: Iterable[Attack]) -> list[dict[str, Any]]:
-    """Each attack with its symptoms in words, and the doses taken on its days."""
-    shown = list(shown)
-    first = min((attack.date for attack in shown), default=date.max)
-    doses = list(
-        Dose.objects.filter(patient=patient, deleted=False, date__gte=first).order_by("at")
-    )
+class Event(NamedTuple):
+    """A treatment that was given, started or stopped."""
+
+    date: date
+    text: str
+
+
+class CalendarMonth(NamedTuple):
+    """One month of the calendar, with each week as the HTML of its cells."""
+
+    first: date
+    weeks: list[str]
+
+
+def tile(review: Review, name: months.MeasureName) -> Tile:
+    baseline = review.baseline[name] if review.baseline else None
+    return Tile(words.MEASURES[name], review.month[name], baseline, review.falls[name])
+
+
+def attacks(patient: Patient, shown: Iterable[Attack]) -> list[AttackRow]:
+    if not (shown := list(shown)):
+        return []
+    span = min(attack.date for attack in shown), max(attack.last_date for attack in shown)
+    taken = Dose.objects.live().filter(patient=patient, date__range=span)
+    doses = list(taken.order_by("at").values_list("date", "drug"))
     return [
-        {
-            "attack": attack,
-            "has_end": has_end(attack),
-            "hours": (known_until(attack) - attack.start) / HOUR,
-            "features": [
+        AttackRow(
+            attack=attack,
+            has_end=has_end(attack),
+            hours=(known_until(attack) - attack.start) / HOUR,
+            features=[
                 *(text for text in (SIDES.get(attack.side), attack.get_quality_display()) if text),
                 *(text for name, text in SYMPTOMS.items() if getattr(attack, name)),
                 *(f"{kind} aura" for kind in attack.aura or []),
             ],
-            "doses": [dose for dose in doses if attack.date <= dose.date <= attack.last_date],
-        }
+            drugs=[drug for day, drug in doses if attack.date <= day <= attack.last_date],
+        )
         for attack in shown
     ]
 
 
-def events(review: Review) -> list[dict[str, Any]]:
-    """Treatments given, started and stopped, oldest first."""
+def events(review: Review) -> list[Event]:
+    """The patient's treatment events, oldest first."""
     treatments = review.treatments
-    marks = [(cycle["start"], f"BoNT-A {cycle['number']}") for cycle in treatments.cycles]
+    found = [Event(cycle["start"], f"BoNT-A {cycle['number']}") for cycle in treatments.cycles]
     for course in treatments.courses:
-        marks += [
-            (course["date"], course["drug"]),
-            (course["stopped_on"], f"Stopped {course['drug']}"),
-        ]
-    return [{"date": day, "text": text} for day, text in sorted(mark for mark in marks if mark[0])]
+        found.append(Event(course.date, course.drug))
+        if course.stopped_on:
+            found.append(Event(course.stopped_on, f"Stopped {course.drug}"))
+    return sorted(found)
 
 
-def calendar(review: Review) -> list[dict[str, Any]]:
-    """The diary's last months, oldest first, as weeks of table cells.
+def calendar(review: Review) -> list[CalendarMonth]:
+    """The diary's last six months, oldest first.
 
     The cells are written here, since a template spent a fifth of the page's time on them.
     """
-    days, today = review.days, review.today
-    firsts = [max(days).replace(day=1)] if days else []
-    while 0 < len(firsts) < CALENDAR_MONTHS and firsts[0] > min(days):
+    if not review.days:
+        return []
+    firsts, began = [max(review.days).replace(day=1)], min(review.days)
+    while len(firsts) < CALENDAR_MONTHS and firsts[0] > began:
         firsts.insert(0, (firsts[0] - timedelta(1)).replace(day=1))
+    days = review.last_year
+    if firsts[0] <= review.today - YEAR:  # The diary stopped long ago.
+        days = {day["date"]: day for day in reads.days(review.patient, firsts[0])}
 
-    def cell(day: date) -> str:
-        logged = days.get(day) or {}
-        state = "future" if day > today and not logged else day_state(days.get(day))
-        return format_html(
-            '<td class="day {0}" title="{1}">{2}<span class="unseen">{1}</span></td>',
-            f"{state} medicated" if logged.get("acute_medication") else state,
-            _describe(state, logged),
-            day.day,
-        )
+    def cell(on: date, month: date) -> str:
+        if on.month != month.month:
+            return "<td></td>"
+        return _cell(on.day, *_describe(days.get(on), is_future=on > review.today))
 
     return [
-        {
-            "first": first,
-            "weeks": [
-                [cell(day) if day.month == first.month else None for day in week]
+        CalendarMonth(
+            first,
+            [
+                SafeString("".join(cell(on, first) for on in week))
                 for week in Calendar().monthdatescalendar(first.year, first.month)
             ],
-        }
+        )
         for first in firsts
     ]
 
 
-def _describe(state: str, day: Mapping[str, Any]) -> str:
+def _describe(day: Day | None, *, is_future: bool) -> tuple[str, str]:
+    """A day's CSS classes, and its description."""
+    if day is None:
+        return ("future", "") if is_future else ("unlogged", STATE_NAMES["unlogged"])
+    if day["headache"] is None:
+        state = "unlogged"
+    else:
+        state = "migraine" if day["migraine"] else "headache" if day["headache"] else "free"
     parts = [
         STATE_NAMES[state],
-        day.get("intensity") and f"pain {day['intensity']}",
-        day.get("acute_medication") and "acute medication",
-        day.get("late") and "added later",
+        f"pain {day['intensity']}" if day["intensity"] else "",
+        "acute medication" if day["acute_medication"] else "",
+        "added later" if day["late"] else "",
     ]
-    return ", ".join(part for part in parts if part)
+    classes = f"{state} medicated" if day["acute_medication"] else state
+    return classes, ", ".join(filter(None, parts))
+
+
+@cache  # There are only a few thousand different cells.
+def _cell(number: int, classes: str, description: str) -> str:
+    html = '<td class="day {0}" title="{1}">{2}<span class="unseen">{1}</span></td>'
+    return format_html(html, classes, description, number)

@@ -81,7 +81,7 @@ def attacks(request: HttpRequest, member: Membership, patient: Patient) -> HttpR
 
 @staff_view
 def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    """An open page polls this, and reloads its content when it changes."""
+    """Returns a text that changes whenever the chart does. An open page polls it."""
     return HttpResponse(stamp_of(patient, summary.forecast(patient)), content_type="text/plain")
 
 
@@ -92,4 +92,4 @@ def stamp_of(patient: Patient, forecast: Forecast) -> str:
 
 
 def _attacks(patient: Patient) -> QuerySet[Attack]:
-    return Attack.objects.filter(patient=patient, deleted=False).order_by("-date", "-start")
+    return Attack.objects.live().filter(patient=patient).order_by("-date", "-start")

@@ -19,6 +19,8 @@ from diary.rules.intake.questions import QUESTIONS
 
 @dataclass
 class PatientNote:
+    """Some text that a patient wrote, wherever in the app they wrote it."""
+
     key: str
     date: date
     text: str
@@ -27,7 +29,7 @@ class PatientNote:
 
     @property
     def digest(self) -> str:
-        """Of the words too, so that a note is unread again once the patient adds to it."""
+        """Identifies the note and its words, so that it is unread again once they change."""
         return sha256(f"{self.key} {self.text.strip()}".encode()).hexdigest()[:32]
 
 
@@ -35,12 +37,12 @@ def by_patient(patients: Sequence[Patient]) -> defaultdict[int, list[PatientNote
     """Each patient's notes, the latest first."""
     found = defaultdict(list)
     for model, about in ((CheckIn, ""), (Attack, "About an attack")):
-        rows = model.objects.filter(patient__in=patients, deleted=False, notes__gt="")
+        rows = model.objects.live().filter(patient__in=patients, notes__gt="")
         for pk, key, day, text, import_id in rows.values_list(
             "patient_id", "key", "date", "notes", "import_id"
         ):
             found[pk].append(PatientNote(key, day, text, about, bool(import_id)))
-    for intake in Intake.objects.filter(patient__in=patients, deleted=False):
+    for intake in Intake.objects.live().filter(patient__in=patients):
         found[intake.patient_id] += _in_intake(intake)
     for notes in found.values():
         notes.sort(key=lambda note: (note.date, note.key), reverse=True)
@@ -64,8 +66,9 @@ def _in_intake(intake: Intake) -> list[PatientNote]:
 
 
 def unread(notes: dict[int, list[PatientNote]]) -> dict[int, list[PatientNote]]:
-    """Of these notes, by patient. Imported ones were written before the clinic kept the diary."""
-    read = set(ReadNote.objects.filter(patient__in=notes).values_list("patient_id", "digest"))
+    """The unread ones among these notes. Imported notes predate the clinic's care, and are left out."""
+    writers = [pk for pk, own in notes.items() if own]
+    read = set(ReadNote.objects.filter(patient__in=writers).values_list("patient_id", "digest"))
     return {
         pk: [note for note in own if not note.is_imported and (pk, note.digest) not in read]
         for pk, own in notes.items()
@@ -73,7 +76,7 @@ def unread(notes: dict[int, list[PatientNote]]) -> dict[int, list[PatientNote]]:
 
 
 def of_patient(patient: Patient) -> tuple[list[PatientNote], list[PatientNote]]:
-    """Their unread notes, and the others."""
+    """A patient's unread notes, and their other notes."""
     notes = by_patient([patient])
     new = unread(notes).get(patient.pk, [])
     keys = {note.key for note in new}
@@ -82,7 +85,7 @@ def of_patient(patient: Patient) -> tuple[list[PatientNote], list[PatientNote]]:
 
 @transaction.atomic
 def mark_read(patient: Patient, *, digests: Collection[str], by: User) -> None:
-    """Only as they were worded on the reader's screen."""
+    """Marks notes as read, unless they have changed since the reader's screen showed them."""
     writes.lock(patient)
     waiting, _ = of_patient(patient)
     read = [ReadNote(patient=patient, digest=n.digest) for n in waiting if n.digest in digests]

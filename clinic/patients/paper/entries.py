@@ -8,18 +8,19 @@ from django.db import transaction
 
 from diary.models import CheckIn, Dose, Patient
 from diary.record import writes
+from diary.record.reads import Row
 
 MAX_DRUGS_A_DAY = 4
 
 
 def dose_keys(patient: Patient, day: date) -> list[str]:
-    """Fixed for each day, so that saving a sheet twice doubles nothing."""
+    """The keys of a day's paper doses. They are fixed, so saving a sheet twice doubles nothing."""
     return [str(uuid5(patient.uid, f"paper {day} {n}")) for n in range(MAX_DRUGS_A_DAY)]
 
 
 @transaction.atomic
-def save_days(patient: Patient, rows: dict[date, dict[str, Any]], actor: Any) -> None:
-    """`rows` holds only what was changed: fields of `CheckIn`, and `drugs`."""
+def save_days(patient: Patient, rows: dict[date, Row], actor: Any) -> None:
+    """Saves a sheet. Each row holds only what was changed: fields of `CheckIn`, and `drugs`."""
     for day, row in rows.items():
         if answers := {name: value for name, value in row.items() if name != "drugs"}:
             writes.put(patient, CheckIn, key=str(day), data={"date": day, **answers}, actor=actor)

@@ -6,6 +6,8 @@ from django import forms
 from clinic.pages.editing import EditForm
 from clinic.pages.fields import DateField
 from clinic.patients.paper.entries import MAX_DRUGS_A_DAY
+from diary.record import questionnaires
+from diary.record.reads import Row
 from diary.rules.drugs import find
 from diary.rules.questionnaires import INSTRUMENTS
 from diary.rules.questionnaires.instrument import OVER_TOTAL
@@ -22,6 +24,8 @@ NO_DRUG = {"-", "–", "0", "no", "none", "nil", "n/a"}
 
 
 class PaperDayForm(EditForm):
+    """One day's line of a paper diary."""
+
     use_required_attribute = False
 
     kind = forms.ChoiceField(
@@ -41,7 +45,7 @@ class PaperDayForm(EditForm):
     )
     bleeding = forms.BooleanField()
 
-    def __init__(self, data: Any, day: date, check_in: dict[str, Any], drugs: list[str]) -> None:
+    def __init__(self, data: Any, *, day: date, check_in: Row, drugs: list[str]) -> None:
         headache = check_in.get("headache")
         stored = (headache, check_in.get("migraine") if headache else None)
         kind = next(name for name, meaning in KINDS.items() if meaning == stored)
@@ -74,7 +78,8 @@ class PaperDayForm(EditForm):
         ):
             self.add_error("kind", "Pain or hours need a headache.")
 
-    def changes(self) -> dict[str, Any]:
+    def changes(self) -> Row:
+        """The changed fields of the day's check-in, and `drugs` if they changed."""
         changed = {name: self.cleaned_data[name] for name in self.changed_data}
         if "kind" in changed:
             changed["headache"], changed["migraine"] = KINDS[changed.pop("kind")]
@@ -84,7 +89,9 @@ class PaperDayForm(EditForm):
 
 
 class QuestionnaireForm(forms.Form):
-    def __init__(self, data: Any, today: date, definition: dict[str, Any]) -> None:
+    """A questionnaire that was answered on paper."""
+
+    def __init__(self, data: Any, today: date, definition: questionnaires.Form) -> None:
         super().__init__(data, initial={"date": today})
         self.instrument = INSTRUMENTS[definition["instrument"]]
         self.fields["date"] = DateField(label="Answered on", latest=today)

@@ -31,7 +31,7 @@ def diary(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         messages.success(request, f"Saved changes to {len(rows)} of {first:%B}’s days.")
         return redirect(request.get_full_path())
 
-    logged = reads.days(patient, first, days[-1])
+    logged = reads.days(patient, first, days[-1], fields=("date", "headache", "checked_in"))
     return page(
         request,
         member,
@@ -59,15 +59,15 @@ def _month(text: str | None, today: date) -> date:
 
 
 def _forms(request: HttpRequest, patient: Patient, days: list[date]) -> list[PaperDayForm]:
-    live = (days[0], days[-1])
-    check_ins = {row["date"]: row for row in reads.entries(patient, CheckIn, *live)}
-    taken = {row["id"]: row["drug"] for row in reads.entries(patient, Dose, *live)}
+    span = (days[0], days[-1])
+    check_ins = {row["date"]: row for row in reads.entries(patient, CheckIn, *span)}
+    taken = {row["id"]: row["drug"] for row in reads.entries(patient, Dose, *span)}
     return [
         PaperDayForm(
             posted(request),
-            day,
-            check_ins.get(day, {}),
-            [taken[key] for key in entries.dose_keys(patient, day) if key in taken],
+            day=day,
+            check_in=check_ins.get(day, {}),
+            drugs=[taken[key] for key in entries.dose_keys(patient, day) if key in taken],
         )
         for day in days
     ]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from math import comb, exp, sqrt
 from statistics import NormalDist
-from typing import Any
+from typing import Literal, TypedDict
 
 from diary.rules.months import Days
 
@@ -19,18 +19,36 @@ MIN_DAYS = 8  # With, without, with headache, and free of it.
 FALSE_ALARMS = 0.05  # The chance of showing any link where there is none.
 
 
+class Comparison(TypedDict):
+    """Headaches on the days with an exposure, such as a trigger, against the days without."""
+
+    name: str
+    days_with: int
+    headaches_with: int
+    days_without: int
+    headaches_without: int
+    ratio: float | None  # The risk ratio, with its interval from `low` to `high`.
+    low: float | None
+    high: float | None
+    verdict: Literal["linked", "no_clear_link", "not_enough_data"]
+
+
 @dataclass
 class Table:
+    """A two-by-two table of exposure and headache."""
+
     days_with: int = 0
     headaches_with: int = 0
     days_without: int = 0
     headaches_without: int = 0
 
-    def add(self, exposed: bool, headache: bool) -> None:
-        self.days_with += exposed
-        self.headaches_with += exposed and headache
-        self.days_without += not exposed
-        self.headaches_without += headache and not exposed
+    def add(self, *, exposed: bool, headache: bool) -> None:
+        if exposed:
+            self.days_with += 1
+            self.headaches_with += int(headache)
+        else:
+            self.days_without += 1
+            self.headaches_without += int(headache)
 
     @property
     def days(self) -> int:
@@ -46,41 +64,52 @@ class Table:
         return min(counts) >= MIN_DAYS
 
 
-def compare(days: Days, exposures: Mapping[str, Mapping[date, bool]]) -> list[dict[str, Any]]:
-    """For each exposure: its counts, risk ratio and verdict, corrected for the number tested."""
+def compare(days: Days, exposures: Mapping[str, Mapping[date, bool]]) -> list[Comparison]:
+    """Tests each exposure for a link with headache, correcting for the number tested."""
     tallies = {name: _tally(days, exposed) for name, exposed in exposures.items()}
     tested = sum(total.is_enough for total, _ in tallies.values())
     tail = FALSE_ALARMS / max(tested, 2)
-    results = []
-    for name, (total, strata) in tallies.items():
-        result = {"name": name, **vars(total), "ratio": None, "low": None, "high": None}
-        verdict = "not_enough_data"
-        if total.is_enough:
-            result |= _risk_ratio(strata, NormalDist().inv_cdf(1 - tail))
-            is_clear = result["low"] is None or result["low"] > 1
-            verdict = "linked" if is_clear and _p_value(strata) <= tail else "no_clear_link"
-        results.append(result | {"verdict": verdict})
-    return results
+    return [_comparison(name, total, strata, tail) for name, (total, strata) in tallies.items()]
+
+
+def _comparison(name: str, total: Table, strata: list[Table], tail: float) -> Comparison:
+    interval = _risk_ratio(strata, NormalDist().inv_cdf(1 - tail)) if total.is_enough else None
+    ratio, low, high = interval or (None, None, None)
+    is_linked = total.is_enough and (low is None or low > 1) and _p_value(strata) <= tail
+    return {
+        "name": name,
+        "days_with": total.days_with,
+        "headaches_with": total.headaches_with,
+        "days_without": total.days_without,
+        "headaches_without": total.headaches_without,
+        "ratio": ratio,
+        "low": low,
+        "high": high,
+        "verdict": (
+            "linked" if is_linked else "no_clear_link" if total.is_enough else "not_enough_data"
+        ),
+    }
 
 
 def _tally(days: Days, exposed: Mapping[date, bool]) -> tuple[Table, list[Table]]:
-    total, strata = Table(), defaultdict[Any, Table](Table)
+    """The table of all days, and one for each stratum."""
+    total, strata = Table(), defaultdict[tuple[int, bool | None], Table](Table)
     first = min(exposed, default=date.min)
     for day, is_exposed in exposed.items():
         if (headache := days[day]["headache"]) is not None:
             before = days.get(day - timedelta(1))
             day_before = before["headache"] if before else None
-            strata[(day - first).days // STRETCH_DAYS, day_before].add(is_exposed, headache)
-            total.add(is_exposed, headache)
+            for table in (total, strata[(day - first).days // STRETCH_DAYS, day_before]):
+                table.add(exposed=is_exposed, headache=headache)
     return total, list(strata.values())
 
 
-def _risk_ratio(strata: list[Table], z: float) -> dict[str, Any]:
-    """Mantel–Haenszel, with the variance of Greenland and Robins (1985)."""
+def _risk_ratio(strata: list[Table], z: float) -> tuple[float, float, float] | None:
+    """The Mantel–Haenszel risk ratio, and its interval by Greenland and Robins (1985)."""
     above = sum(t.headaches_with * t.days_without / t.days for t in strata)
     below = sum(t.headaches_without * t.days_with / t.days for t in strata)
     if not above or not below:
-        return {}
+        return None
     spread = sum(
         (
             t.days_with * t.days_without * t.headaches
@@ -90,7 +119,7 @@ def _risk_ratio(strata: list[Table], z: float) -> dict[str, Any]:
         for t in strata
     )
     ratio, margin = above / below, exp(z * sqrt(spread / (above * below)))
-    return {"ratio": ratio, "low": ratio / margin, "high": ratio * margin}
+    return ratio, ratio / margin, ratio * margin
 
 
 def _p_value(strata: list[Table]) -> float:

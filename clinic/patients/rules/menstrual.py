@@ -1,15 +1,24 @@
 """The menstrual window of ICHD-3 A1.1."""
 
+from collections.abc import Mapping
 from datetime import date, timedelta
 from itertools import pairwise
-from typing import Any
 
 from clinic.patients.rules import association
-from diary.rules.logic import any_of, at_least
-from diary.rules.months import Days
+from diary.rules.days import Day
+from diary.rules.logic import Answer, any_of, at_least
 
 NEW_PERIOD_AFTER = timedelta(10)  # Since the last day of bleeding.
 LONGEST_CYCLE = 35  # Later days may hide an unlogged period, so they are not "other days".
+
+
+class Pattern(association.Comparison):
+    """Migraine in the menstrual window, and headache there against the patient's other days."""
+
+    cycles: int
+    recent_cycles: int  # The last three, at most, whose window is over.
+    recent_with_migraine: int
+    two_of_three: Answer
 
 
 def window(bleeding_starts: date) -> list[date]:
@@ -17,7 +26,8 @@ def window(bleeding_starts: date) -> list[date]:
     return [bleeding_starts + timedelta(offset) for offset in range(-2, 3)]
 
 
-def pattern(days: Days) -> dict[str, Any] | None:
+def pattern(days: Mapping[date, Day]) -> Pattern | None:
+    """The patient's menstrual pattern, or None if no bleeding is logged."""
     bleeding = sorted(day for day, row in days.items() if row["bleeding"])
     starts = [day for last, day in pairwise([date.min, *bleeding]) if day - last > NEW_PERIOD_AFTER]
     if not starts:

@@ -1,8 +1,7 @@
 """The chances that an outlook implies for one patient."""
 
-from collections.abc import Mapping
 from itertools import count
-from typing import Any
+from typing import TypedDict
 
 from clinic.treatments.rules import response
 from diary.rules import months
@@ -12,10 +11,30 @@ CHRONIC_DAYS = 15
 EVENTS = {"chronic": "reaching 15 headache days", "relapse": "losing the treatment response"}
 
 
-def for_patient(
-    outlook: Mapping[str, Any], month: Period, baseline: Period | None
-) -> dict[str, Any]:
-    """A chance is given only if it validated, and the event has not already happened.
+class Estimate(TypedDict):
+    """Headache days expected in the next `horizon` days, with an 80% interval."""
+
+    horizon: int
+    expected: float
+    low: int
+    high: int
+
+
+class StoredOutlook(Estimate):
+    """An outlook as the worker stores it with a forecast."""
+
+    at_least: list[float]  # The chance of at least so many headache days, by their number.
+    chances: list[str]  # The events whose chance has validated in this clinic.
+
+
+class Outlook(Estimate):
+    """An outlook as staff see it."""
+
+    chances: dict[str, float]  # By event.
+
+
+def for_patient(outlook: StoredOutlook, month: Period, baseline: Period | None) -> Outlook:
+    """Works out the chance of each event that has validated, and has not already happened.
 
     `baseline` is the month before a treatment that is still going.
     """
@@ -29,7 +48,10 @@ def for_patient(
     ):
         limits["relapse"] = next(n for n in count() if not response.level(response.fall(before, n)))
     return {
-        **{name: outlook[name] for name in ("horizon", "expected", "low", "high")},
+        "horizon": outlook["horizon"],
+        "expected": outlook["expected"],
+        "low": outlook["low"],
+        "high": outlook["high"],
         "chances": {
             name: outlook["at_least"][limits[name]] for name in outlook["chances"] if name in limits
         },

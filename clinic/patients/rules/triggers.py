@@ -1,15 +1,20 @@
-from collections.abc import Iterable
-from typing import Any
+"""Which of a patient's triggers go with headache."""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
 
 from clinic.patients.rules import association
-from diary.rules.months import Days
+from diary.rules.days import Day
 
 SHORT_SLEEP_HOURS = 6
 HIGH_STRESS = 7
 
 
-def patterns(days: Days, names: Iterable[str]) -> list[dict[str, Any]]:
-    """Compares only days on which the question was answered. Those never reported are left out."""
+def patterns(days: Mapping[date, Day], names: Iterable[str]) -> list[association.Comparison]:
+    """Tests each trigger that the patient has reported, and lists the strongest links first.
+
+    Only days on which the question was answered are compared.
+    """
 
     ticked = {on: chosen for on, day in days.items() if (chosen := day["triggers"]) is not None}
     sleep = {on: hours for on, day in days.items() if (hours := day["sleep_hours"]) is not None}

@@ -1,6 +1,7 @@
 """What counts as a response to a cycle of BoNT-A. A model follows one label, never a mix."""
 
 from collections.abc import Mapping
+from typing import TypedDict
 
 from clinic.treatments.rules import response
 from diary.rules.logic import Answer
@@ -13,20 +14,30 @@ LABELS = {
     "ratio": "a reduction grade ÷ adverse-effect grade above 1.40",
 }
 
-# Any of `headache_fall` and `hit6_fall` (%), and `reduction` and `adverse_effects` (1 to 4).
-Result = Mapping[str, float | None]
+
+class Result(TypedDict, total=False):
+    """The measures of a cycle from which any label can be worked out."""
+
+    headache_fall: float | None  # As a percentage.
+    hit6_fall: float | None
+    reduction: float | None  # A grade from 1 to 4.
+    adverse_effects: float | None  # Likewise.
 
 
 def responded(label: str, result: Result) -> Answer:
     if label == "ratio":
         reduction, adverse = result.get("reduction"), result.get("adverse_effects")
         return reduction / adverse > RATIO_CUT if reduction and adverse else None
-    if (fall := result.get("hit6_fall" if label == "hit6" else "headache_fall")) is None:
+    if (
+        fall := result.get("hit6_fall") if label == "hit6" else result.get("headache_fall")
+    ) is None:
         return None
     return {"days_30": fall >= 30, "days_50": fall >= 50, "hit6": fall > 30}[label]
 
 
 def from_measures(baseline: Mapping[str, float], after: Mapping[str, float]) -> Result:
+    """The result of an imported cycle, from its measures before and after."""
+
     def fall(key: str) -> float | None:
         return response.fall(baseline.get(key), after.get(f"{key}_after"))
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clinic.treatments.rules.outcomes import Result
+from diary.rules.intake.answers import Case
 
 Values = dict[str, float]  # Yes is 1 and no is 0. What is unknown is left out.
 
 
 class Predictor(NamedTuple):
+    """One thing that may be known of a patient before an injection."""
+
     label: str
     unit: str = ""
     plausible: tuple[float, float] | None = None  # None for yes or no.
@@ -135,14 +138,17 @@ def in_words(key: str, value: float) -> str:
     predictor = PREDICTORS[key]
     if not predictor.plausible:
         return "yes" if value else "no"
-    return f"{round(value, 1):g}" + {"%": "%"}.get(predictor.unit, "")
+    return f"{round(value, 1):g}" + ("%" if predictor.unit == "%" else "")
 
 
-def known(values: Mapping[str, Any]) -> Values:
+def known(values: Mapping[str, float | None]) -> Values:
+    """Leaves out what is unknown, and turns yes and no into numbers."""
     return {key: float(value) for key, value in values.items() if value is not None}
 
 
-def from_intake(case: Mapping[str, Any]) -> Values:
+def from_intake(case: Case) -> Values:
+    """The predictors that an intake has already answered."""
+
     def ticked(key: str, *options: str) -> bool | None:
         if (answer := case.get(key)) is None:
             return None
@@ -178,9 +184,8 @@ def from_earlier_cycles(results: Sequence[Result]) -> Values:
             "earlier_cycles": len(results),
             "last_fall": last.get("headache_fall"),
             "mean_fall": fmean(falls) if falls else None,
-            **{
-                f"last_{key}": last.get(key)
-                for key in ("hit6_fall", "reduction", "adverse_effects")
-            },
+            "last_hit6_fall": last.get("hit6_fall"),
+            "last_reduction": last.get("reduction"),
+            "last_adverse_effects": last.get("adverse_effects"),
         }
     )

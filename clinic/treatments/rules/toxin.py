@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 from clinic.treatments.rules import response
 from diary.rules import months
@@ -36,6 +36,7 @@ def course_starts(injections: Sequence[date]) -> list[date]:
 
 
 def dose_problems(units: Mapping[str, int], *, off_protocol: bool) -> dict[str, str]:
+    """What is wrong with these doses, by muscle."""
     problems = {}
     for muscle, given in units.items():
         lowest, highest = (0, 2 * PREEMPT[muscle][1]) if off_protocol else PREEMPT[muscle]
@@ -49,6 +50,8 @@ def dose_problems(units: Mapping[str, int], *, off_protocol: bool) -> dict[str, 
 
 @dataclass(frozen=True)
 class Guideline:
+    """The thresholds by which a guideline starts and stops BoNT-A."""
+
     failed_preventives: int  # To start.
     cycles: int  # After which a response is required.
     fall: int  # The percentage that counts as one.
@@ -67,18 +70,32 @@ GUIDELINES = {
 
 
 class Criterion(NamedTuple):
+    """One condition of a rule, and the evidence for or against it."""
+
     text: str
     met: Answer
     evidence: str
 
 
 class Rule(NamedTuple):
+    """A rule to start or stop, as applied to one patient."""
+
     met: Answer
     criteria: list[Criterion]
 
 
-@dataclass
+class Verdict(TypedDict):
+    """What one guideline says of a patient."""
+
+    name: str
+    start: Rule
+    stop: Rule | None  # None unless they are on BoNT-A.
+
+
+@dataclass(kw_only=True)
 class Candidate:
+    """What the start rules ask about a patient."""
+
     ages: tuple[int, int] | None  # The youngest and oldest that their year of birth allows.
     chronic_migraine: Answer  # As a clinician recorded it.
     failed_preventives: Sequence[str] | None  # None if no preventive is recorded at all.
@@ -121,14 +138,14 @@ def _overuse(patient: Candidate) -> Criterion:
 
 
 def stop_rule(
-    guideline: Guideline, finished: Sequence[Mapping[str, Any]], on_treatment: Sequence[Period]
+    guideline: Guideline, finished: Sequence[response.Result], on_treatment: Sequence[Period]
 ) -> Rule:
-    """`finished` are the completed cycles, and `on_treatment` the whole months since the first."""
+    """Applies the stop rule to the finished cycles, and the whole months since the first."""
     criteria = [_no_response(guideline, finished), _remission(guideline, on_treatment)]
     return Rule(any_of(*(criterion.met for criterion in criteria)), criteria)
 
 
-def _no_response(guideline: Guideline, finished: Sequence[Mapping[str, Any]]) -> Criterion:
+def _no_response(guideline: Guideline, finished: Sequence[response.Result]) -> Criterion:
     text = f"Headache days down by less than {guideline.fall}% after {guideline.cycles} cycles"
     if len(finished) < guideline.cycles:
         return Criterion(text, False, f"Not yet: {len(finished)} finished")
@@ -146,22 +163,20 @@ def _remission(guideline: Guideline, on_treatment: Sequence[Period]) -> Criterio
     recent = on_treatment[-count:]
     if len(recent) < count:
         return Criterion(text, False, f"Not yet: under {count} months of treatment")
-    below = [
-        False
-        if months.at_least(month) >= limit
-        else None
-        if months.rate(response.kept_up(month)) is None
-        else True
-        for month in recent
-    ]
+
+    def is_below(month: Period) -> Answer:
+        if months.at_least(month) >= limit:
+            return False
+        return None if months.rate(response.kept_up(month)) is None else True
+
     return Criterion(
         text,
-        all_of(*below),
+        all_of(*map(is_below, recent)),
         "By month: " + ", ".join(months.in_words(m["headache"]) for m in recent),
     )
 
 
-def guidelines(changes: Mapping[str, Mapping[str, Any]]) -> dict[str, Guideline]:
+def guidelines(changes: Mapping[str, Mapping[str, int]]) -> dict[str, Guideline]:
     """The published guidelines, with a clinic's changes to each."""
     return {
         name: replace(published, **changes.get(name, {})) for name, published in GUIDELINES.items()

@@ -1,19 +1,18 @@
 """Reasons that show in the diary as a whole, or come with time. Each yields those that hold."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from statistics import mean
-from typing import Any
 
-from clinic.patients.rules.outlook import EVENTS
+from clinic.patients.rules.outlook import EVENTS, Outlook
 from clinic.treatments.rules import response
 from clinic.worklist.rules.findings import Evidence, Finding, Reason, day_in_words
 from diary.rules import months, overuse, spans
-from diary.rules.days import Day, known_until
+from diary.rules.days import CountedDay, known_until
 from diary.rules.drugs import CLASS_NAMES, DrugClass
 from diary.rules.entries import Attack, Dose
 from diary.rules.months import MONTH, Days, Period
-from diary.rules.questionnaires import HIT6
+from diary.rules.questionnaires import HIT6, Score
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
 from diary.rules.urgency import Urgency
 
@@ -119,12 +118,12 @@ def overused(doses: Collection[Dose], days: Days, today: date) -> Iterator[Findi
     )
 
 
-def _uses(days: Iterable[Day]) -> list[overuse.Use]:
+def _uses(days: Iterable[CountedDay]) -> list[overuse.Use]:
     uses = overuse.monthly_use(day["drug_classes"] for day in days)
     return [use for use in uses if use.threshold]
 
 
-def _is_overuse(days: Iterable[Day]) -> bool:
+def _is_overuse(days: Iterable[CountedDay]) -> bool:
     return any(use.overused for use in _uses(days))
 
 
@@ -167,7 +166,7 @@ def worsening(days: Days, today: date, baseline: Period | None) -> Iterator[Find
         )
 
 
-def hit6_rise(scores: Sequence[Mapping[str, Any]], today: date) -> Iterator[Finding]:
+def hit6_rise(scores: Sequence[Score], today: date) -> Iterator[Finding]:
     """Against any recent score, so that a slow rise shows, and a repeat does not hide one."""
     for earlier in reversed(scores):
         latest, rise = scores[-1], scores[-1]["score"] - earlier["score"]
@@ -191,7 +190,7 @@ def hit6_rise(scores: Sequence[Mapping[str, Any]], today: date) -> Iterator[Find
             return
 
 
-def outlook(ahead: Mapping[str, Any] | None, today: date) -> Iterator[Finding]:
+def outlook(ahead: Outlook | None, today: date) -> Iterator[Finding]:
     for name, chance in (ahead["chances"] if ahead else {}).items():
         if chance >= LIKELY:
             yield Finding(

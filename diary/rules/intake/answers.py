@@ -4,18 +4,26 @@ import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from math import log1p
-from typing import Any
+from typing import Any, TypedDict
 
 from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import ABOUT, BANDS, DRUGS, MAX_HEADACHES, MOST_DAYS, QUESTIONS
 
-Case = dict[str, Any]  # The person's answers together with one headache's.
+# The person's answers together with one headache's. `QUESTIONS` defines the keys and their types.
+Case = dict[str, Any]
 # The answers that tell one kind of headache from another.
 DEFINING = ("pattern", "minutes", "side", "quality", "activity", "symptoms", "autonomic", "aura")
 
 
+class Answers(TypedDict):
+    """An intake: the answers about the person, and those about each kind of headache."""
+
+    person: Case
+    headaches: list[Case]
+
+
 def problems(answers: Any) -> dict[str, str]:
-    """By field, such as `headaches[0].minutes`."""
+    """What is wrong with an intake's answers, by field, such as `headaches[0].minutes`."""
     match answers:
         case {"person": dict() as person, "headaches": list() as headaches, **rest} if (
             not rest
@@ -39,7 +47,8 @@ def problems(answers: Any) -> dict[str, str]:
     return {field: problem for field, problem in found.items() if problem}
 
 
-def cases(answers: Mapping[str, Any]) -> list[Case]:
+def cases(answers: Answers) -> list[Case]:
+    """One case for each kind of headache in an intake."""
     kinds = [answers["person"] | headache for headache in answers["headaches"]]
     all_days = sum(applicable(kind).get("days", 0) for kind in kinds)
     return [applicable(kind, all_days) for kind in kinds]
@@ -63,6 +72,8 @@ def applicable(answers: Mapping[str, Any], all_days: float = 0) -> Case:
 
 
 def contradictions(case: Case) -> Iterator[str]:
+    """Describes the answers that cannot all be true."""
+
     def exceeds(larger: float | None, smaller: float | None) -> bool:
         return larger is not None and smaller is not None and larger > smaller
 
@@ -92,9 +103,9 @@ def contradictions(case: Case) -> Iterator[str]:
         yield "One drug is taken on more days than all drugs together."
 
 
-def features(case: Case) -> dict[str, Any]:
+def features(case: Case) -> dict[str, float | str | None]:
     """A row for the models, from what a patient can answer. Unknown is None."""
-    row: dict[str, Any] = {}
+    row: dict[str, float | str | None] = {}
     for key, question in QUESTIONS.items():
         value = case.get(key)
         if question.kind == Kind.MANY:
@@ -152,7 +163,10 @@ def differences(case: Case, other: Case) -> list[str]:
 
 
 def pair(earlier: Sequence[Case], now: Sequence[Case]) -> dict[int, int]:
-    """By index, the earlier case that each headache still is. Removing one moves the others up."""
+    """Matches each headache to the earlier case that it still is, both by index.
+
+    Their places alone would not do, since removing one moves the others up.
+    """
 
     def changed(old: Case, new: Case) -> set[str]:
         return {key for key in old if not _alike(key, old[key], new.get(key))}

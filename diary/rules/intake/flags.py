@@ -1,10 +1,9 @@
 """SNNOOP10 (Do 2019) on an intake. The tiers are a judgement, which a clinic should review."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from diary.rules.intake.answers import Case
-from diary.rules.intake.answers import cases as cases_of
+from diary.rules.intake.answers import Answers, Case, cases
 from diary.rules.intake.question import When
 from diary.rules.intake.questions import DRUGS, QUESTIONS
 from diary.rules.red_flags import EMERGENCY_SIGNS
@@ -12,6 +11,8 @@ from diary.rules.urgency import Urgency
 
 
 class Flag(NamedTuple):
+    """A pattern of answers that needs attention, and how soon."""
+
     urgency: Urgency
     text: str
     tests: tuple[When, ...]  # All must hold. The phone runs these too, to advise with no signal.
@@ -19,7 +20,7 @@ class Flag(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Stored with intakes and alerts, so rewording the start of `text` needs a migration."""
+        """Names the flag in stored intakes and alerts, so rewording its start needs a migration."""
         return self.text[:40]
 
 
@@ -71,19 +72,22 @@ FLAGS = (
 )
 
 
-def in_intake(answers: Mapping[str, Any], finished: bool, age: int | None = None) -> list[Flag]:
-    """In a finished intake, a blank is "not sure". `age` stands in for a blank one."""
+def in_intake(answers: Answers, finished: bool, age: int | None = None) -> list[Flag]:
+    """The flags that an intake raises.
+
+    In a finished intake, a blank counts as "not sure". `age` stands in for a blank age.
+    """
     known = []
-    for case, headache in zip(cases_of(answers), answers["headaches"], strict=True):
+    for case, headache in zip(cases(answers), answers["headaches"], strict=True):
         given = answers["person"] | headache
         unsure = [key for key in QUESTIONS if finished or given.get(key, "") is None]
         known.append(dict.fromkeys(unsure) | ({} if age is None else {"age": age}) | case)
     return raised(known)
 
 
-def raised(cases: Iterable[Case]) -> list[Flag]:
-    """Most urgent first."""
-    known = [case | _derived(case) for case in cases]
+def raised(headaches: Iterable[Case]) -> list[Flag]:
+    """The flags that any of these headaches raises, the most urgent first."""
+    known = [case | _derived(case) for case in headaches]
     return [
         flag
         for flag in FLAGS
@@ -101,17 +105,17 @@ def _derived(case: Case) -> Case:
 
 
 def oldest_age(birth_year: int | None, year: int) -> int | None:
-    """The birthday may be yet to come, but every age flag is for the older patient."""
+    """The oldest that the patient can be this year. Every age flag is for the older patient."""
     return year - birth_year if birth_year else None
 
 
-def unchecked(cases: Iterable[Case]) -> list[str]:
+def unchecked(headaches: Iterable[Case]) -> list[str]:
     """Safety questions without an answer. Finding no flag says nothing about these."""
     keys = ["emergency", "recent", "changes", "conditions", "age"]
     missing = [
         key
-        for case in cases
-        for key in keys + ["onset"] * (case.get("pattern") != "aura_only")
+        for case in headaches
+        for key in (keys if case.get("pattern") == "aura_only" else [*keys, "onset"])
         if key not in case
     ]
     return list(dict.fromkeys(missing))

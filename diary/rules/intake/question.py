@@ -1,3 +1,5 @@
+"""What a question of the intake is made of."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -38,6 +40,8 @@ class When(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
+    """One question of the intake, and when it is asked."""
+
     key: str
     label: str  # For clinicians.
     text: str  # For the patient. Empty if only a clinician can answer.
@@ -72,6 +76,8 @@ class Question:
 
 
 class Page(NamedTuple):
+    """Questions that are shown together."""
+
     title: str
     about: str  # "person", or "headache" for a page that is asked once for each kind.
     questions: tuple[Question, ...]

@@ -1,5 +1,9 @@
+"""What a questionnaire is made of, and how it is scored."""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from typing import TypedDict
 
 from diary.rules.text import gettext_noop
 
@@ -8,8 +12,24 @@ SHIPPED_WORDING = "cephalog-1"
 OVER_TOTAL = gettext_noop("With the answer before, this is more days than the period has.")
 
 
+class Score(TypedDict):
+    """The result of one answered questionnaire."""
+
+    instrument: str
+    date: date
+    score: int
+    band: str
+    wording: str  # Scores are compared only within one wording.
+    id: str
+    wording_note: str
+    change: int | None  # Since the score before.
+    meaningful: bool | None
+
+
 @dataclass(frozen=True)
 class Item:
+    """One question, and the numbers that can answer it."""
+
     key: str
     prompt: str
     values: Sequence[int]
@@ -17,7 +37,7 @@ class Item:
     shares_with: str = ""  # An item that counts other days of the same period.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Instrument:
     """A questionnaire of headache burden, whose score is the sum of its items: lower is better.
 
@@ -31,7 +51,7 @@ class Instrument:
     bands: Mapping[int, str]  # The lowest score of each band, and its name.
     default_interval_days: int
     options: tuple[str, ...] = ()  # A label for each of an item's values. Without, it is a count.
-    meaningful_change: int | None = None
+    meaningful_change: int | None = None  # The least change that matters to one person.
 
     @property
     def score_range(self) -> tuple[int, int]:
@@ -39,21 +59,23 @@ class Instrument:
         return sum(map(min, scored)), sum(map(max, scored))
 
     def score(self, answers: Mapping[str, int | None]) -> int | None:
-        """A missing answer leaves the questionnaire unscored."""
+        """The sum of the scored items, or None if one of them is unanswered."""
         values = [answers.get(item.key) for item in self.items if item.scored]
         return None if None in values else sum(value or 0 for value in values)
 
     def over_total(self, answers: Mapping[str, int | None]) -> str | None:
         """The key of an item whose days, with those that it shares with, exceed the period."""
         for item in self.items:
-            if (answers.get(item.key) or 0) + (answers.get(item.shares_with) or 0) > max(
-                item.values
-            ):
+            total = (answers.get(item.key) or 0) + (answers.get(item.shares_with) or 0)
+            if total > max(item.values):
                 return item.key
         return None
 
     def band(self, score: int) -> str:
         return self.bands[max(lowest for lowest in self.bands if lowest <= score)]
 
-    def is_meaningful(self, change: int) -> bool | None:
-        return abs(change) >= self.meaningful_change if self.meaningful_change else None
+    def is_meaningful(self, change: int | None) -> bool | None:
+        """Whether a change is large enough to matter. None if it, or the threshold, is unknown."""
+        if change is None or not self.meaningful_change:
+            return None
+        return abs(change) >= self.meaningful_change

@@ -115,7 +115,7 @@ def test_a_patient_sees_who_opened_or_exported_their_record(clinic, staff, clien
     command("export", "days", "--clinic", "north")
     own.get(f"/api/v1/patients/{patient.pk}/record.fhir")
     maker = clinic.memberships.get(role="administrator")
-    secret = tokens.issue(maker, "Hospital", ["Patient"], 1, None)
+    secret = tokens.issue(maker, name="Hospital", types=["Patient"], days=1)
     client.get("/fhir/Patient", headers={"Authorization": f"Bearer {secret}"})
     assert (
         "15 Jun 2026 Hospital, a connected system 12:00 · Opened your record "

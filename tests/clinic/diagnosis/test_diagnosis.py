@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from clinic.diagnosis import cases as service
-from clinic.diagnosis.assessment import Diagnosis
+from clinic.diagnosis.assessment import Assessment
 from clinic.diagnosis.rules.groups import GROUPS
 from clinic.models import Case, Opinion
 from clinic.prediction import scoring, training
@@ -82,7 +82,7 @@ def test_the_diary_is_classified_and_compared(patient, api, staff):
         api.add(
             "attacks", start=f"2026-06-{day:02}T06:00Z", end=f"2026-06-{day:02}T12:00Z", **features
         )
-    found = Diagnosis(patient)
+    found = Assessment(patient)
     assert [rules.lead.code for _, rules in found.diary] == ["1.1"]
     assert [text.split(":")[0] for text in found.disagreements] == [
         "Headache days a month",
@@ -102,7 +102,7 @@ def test_a_short_diary_leaves_the_count_unknown_rather_than_unmet(patient, api):
         intensity=8,
         nausea=True,
     )
-    ((_, rules),) = Diagnosis(patient).diary
+    ((_, rules),) = Assessment(patient).diary
     assert [criterion.met for criterion in rules.results["1.1"].criteria] == [
         None,
         True,
@@ -279,7 +279,7 @@ def test_a_confirmation_follows_its_headache(patient, api, staff):
     confirm(staff, patient, 1, "1.1")
     confirm(staff, patient, 2, "2.2")
     api.patch(f"intakes/{intake['id']}", answers=cases.intake(cases.TENSION | {"days": 2}))
-    assert [row.confirmed.code for row in Diagnosis(patient).headaches] == ["2.2"]
+    assert [row.confirmed.code for row in Assessment(patient).headaches] == ["2.2"]
     assert "1.1 Migraine without aura was confirmed on" in page(staff, patient)
     confirm(staff, patient, 1, "2.1")
     assert sorted(patient.cases.values_list("code", flat=True)) == ["1.1", "2.1"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clinic.diagnosis.rules import opinions
+from clinic.diagnosis.rules import probabilities
 from clinic.diagnosis.rules.classify import DIAGNOSES, classify
 from clinic.diagnosis.rules.groups import DANGEROUS, GROUPS
 from diary.rules.intake import answers
@@ -217,12 +217,12 @@ def test_forgetting_answers_can_make_a_diagnosis_unknown_but_never_flips_it(seed
 
 @given(st.fixed_dictionaries(dict.fromkeys(GROUPS, st.floats(0.0001, 1))))
 def test_no_probability_is_ever_shown_that_makes_a_dangerous_cause_unlikely(weights):
-    reading = opinions.read(
+    reading = probabilities.read(
         {name: weight / sum(weights.values()) for name, weight in weights.items()}
     )
     assert reading.chances.keys().isdisjoint(DANGEROUS)
     assert sum(reading.chances.values()) == pytest.approx(1)
-    assert all(chance >= opinions.CONCERN for chance in reading.concerns.values())
+    assert all(chance >= probabilities.CONCERN for chance in reading.concerns.values())
     assert not (reading.concerns and reading.verdict)
 
 

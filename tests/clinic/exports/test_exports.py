@@ -55,9 +55,16 @@ def full(patient, api, staff, clinic):
     api.add("red-flags", at="2026-01-01T10:00:00Z", sign="fever")
     api.send("delete", "check-ins/2026-06-04")
     inject(staff, patient, "2026-05-20", lot="MARKER", comment="@MARKER")
-    cohort.save_record(patient, None, doctor, date(2026, 5, 1), {"bmi": 22.5})
+    cohort.save_record(patient, None, actor=doctor, day=date(2026, 5, 1), values={"bmi": 22.5})
     cohort.import_cycles(clinic, [ImportedCycle("p1", 1, {"age": 30.0}, {"hit6_after": 50.0})])
-    cases.confirm(patient, 1, PERSON | {"side": "one"}, doctor, code="1.1", comment="MARKER")
+    cases.confirm(
+        patient,
+        headache=1,
+        case=PERSON | {"side": "one"},
+        actor=doctor,
+        code="1.1",
+        comment="MARKER",
+    )
     staff_notes.add(patient, doctor, "MARKER by staff")
     return patient
 

@@ -39,7 +39,9 @@ def fill(patient):
     intake = cases.intake(cases.MIGRAINE, cases.TENSION)
     api.add("intakes", date="2026-06-15", finished=True, answers=intake)
     case = answers.cases(intake)[0]
-    case_service.confirm(patient, 1, case, clinician(patient), code="1.1", also=["8.2.2"])
+    case_service.confirm(
+        patient, headache=1, case=case, actor=clinician(patient), code="1.1", also=["8.2.2"]
+    )
     given = {"date": date(2026, 3, 2), "units": {"procerus": 5}, "adverse_effects": 2}
     injections.save_injection(patient, None, None, **given, lot="C1")
     Forecast.objects.create(

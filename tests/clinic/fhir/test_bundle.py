@@ -23,7 +23,7 @@ def parts(observation):
 
 
 def test_a_full_record_is_valid_and_the_same_each_time(clinic, patient, monkeypatch):
-    monkeypatch.setattr(bundles, "BATCH", 2)
+    monkeypatch.setattr(bundles, "ENTRIES_A_PIECE", 2)
     others = [make_patient(clinic, "p2", name="Zoë", birth_year=1980), make_patient(clinic, "p3")]
     fill(patient)
     found = exported(patient, *others)

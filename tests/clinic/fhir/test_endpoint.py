@@ -29,7 +29,7 @@ def bearer(secret):
 
 
 def system(maker, types=TYPES, patient=None):
-    return bearer(tokens.issue(maker, "Records system", types, 30, patient))
+    return bearer(tokens.issue(maker, name="Records system", types=types, days=30, patient=patient))
 
 
 def pages(client, url):

@@ -205,7 +205,7 @@ def test_erasure_leaves_no_trace_in_any_table(clinic, staff):
         Api(patient).patch(path, notes=notes)
     EmailAddress.objects.create(user=user, email=user.email)
     devices.issue_token(user, MARKER)
-    tokens.issue(maker, MARKER, ["Patient"], 1, patient)
+    tokens.issue(maker, name=MARKER, types=["Patient"], days=1, patient=patient)
     table = f"patient,date,headache,notes\n{MARKER},2026-01-01,yes,{MARKER}\n".encode()
     for owner, actor, text in ((patient, user, b"01-02"), (None, maker.user, b"01-03")):
         file = SimpleUploadedFile(f"{MARKER}.csv", table.replace(b"01-01", text))

@@ -45,9 +45,7 @@ def test_one_stratum_gives_fishers_test_and_the_plain_risk_ratio():
     assert association._p_value([table]) == pytest.approx(
         fisher_exact([[12, 8], [8, 32]], "greater")[1]
     )
-    assert list(association._risk_ratio([table], 1.96).values()) == pytest.approx(
-        [3, 1.466, 6.137], abs=0.002
-    )
+    assert association._risk_ratio([table], 1.96) == pytest.approx([3, 1.466, 6.137], abs=0.002)
 
 
 def cycles(migraine_offsets, unlogged=()):

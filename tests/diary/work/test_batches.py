@@ -13,6 +13,7 @@ from deploy.demo.stories import STORIES
 from diary.accounts import clinics
 from diary.models import Forecast, Task
 from diary.record import reads
+from diary.rules import months
 from diary.work import batches, queue, rescoring
 from ml.recurrence import training
 from tests.diary.record.helpers import log_days
@@ -114,7 +115,7 @@ def test_the_sweep_finds_what_the_chart_would_from_whole_days(clinic, monkeypatc
         Snapshot.objects.filter(pk=patient.pk).delete()
         patient.tasks.filter(kind="review").bring_forward()
         with monkeypatch.context() as whole_days:
-            whole_days.setattr(review, "COUNTED", reads.DAY_FIELDS)
+            whole_days.setattr(months, "DAY_FIELDS", reads.DAY_FIELDS)
             review.review_due()
         assert swept == (
             Snapshot.objects.values().get(pk=patient.pk),

@@ -10,13 +10,18 @@ SURE_ENOUGH = 0.6
 
 
 class Reading(NamedTuple):
+    """A classifier's probabilities, as they may be shown."""
+
     concerns: dict[str, float]  # Dangerous causes that it raises. Nothing is said of the others.
     chances: dict[str, float]  # Of the rest, supposing that the cause is not dangerous.
     verdict: str | None  # None if it abstains.
 
 
 def read(probabilities: Mapping[str, float]) -> Reading:
-    """The other classes are rescaled, since "97% migraine" would itself call danger unlikely."""
+    """Separates the dangerous causes from the rest.
+
+    The rest are rescaled, since "97% migraine" would itself call danger unlikely.
+    """
     ranked = dict(sorted(probabilities.items(), key=lambda item: -item[1]))
     concerns = {name: p for name, p in ranked.items() if name in DANGEROUS and p >= CONCERN}
     others = {name: p for name, p in ranked.items() if name not in DANGEROUS}

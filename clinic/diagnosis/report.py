@@ -1,4 +1,6 @@
-from clinic.diagnosis.assessment import Diagnosis
+"""What the diagnosis report says."""
+
+from clinic.diagnosis.assessment import Assessment
 from clinic.diagnosis.presenter import gist
 from clinic.diagnosis.rules.classify import DIAGNOSES, PROBABLE, classify
 from clinic.documents.content import Document, Section, headed
@@ -6,7 +8,7 @@ from clinic.pages import words
 from diary.rules.intake.questions import QUESTIONS
 
 
-def report(found: Diagnosis) -> Document:
+def diagnosis_report(found: Assessment) -> Document:
     """The clinician's diagnoses, with the criteria as answered then. Model output is left out."""
     flags = [
         *(f"{flag.urgency.label}: {flag.text}" for flag in found.flags),
@@ -39,7 +41,7 @@ def report(found: Diagnosis) -> Document:
             Section(
                 words.diagnosis(case.code),
                 list(filter(None, lines)),
-                rows and [["ICHD-3 criterion", "Finding"], *rows],
+                [["ICHD-3 criterion", "Finding"], *rows] if rows else [],
             )
         )
     sections.append(Section("Where the diary differs", found.disagreements))

@@ -1,24 +1,41 @@
-from typing import Any
+"""A patient's chance of response to BoNT-A, as the treatments page shows it."""
+
+from typing import Any, TypedDict
 
 from clinic.models import ResponseChance
 from clinic.prediction import registry
 from clinic.prediction.reports import response
-from clinic.treatments.cycles import Cycles, candidates
+from clinic.treatments.cycles import Cycle, Cycles, candidates
 from clinic.treatments.results import Treatments
 from clinic.treatments.rules import outcomes, predictors
 from diary.models import Job
 
 
-def chance(treatments: Treatments) -> dict[str, Any]:
+class Chance(TypedDict, total=False):
+    """The estimate for the open or next cycle, or the `reason` why there is none."""
+
+    cycle: Cycle
+    is_under_way: bool
+    label: str  # What counts as a response.
+    observed: str  # The clinic's own rate.
+    reason: str
+    estimate: dict[str, Any]
+    reasons: list[tuple[str, float]]  # Each predictor in words, and its effect.
+    relies_on: list[str]
+    shows_hit6: bool
+    validated: dict[str, float]
+
+
+def for_patient(treatments: Treatments) -> Chance:
     patient, cycles = treatments.patient, Cycles(treatments)
     cycle = cycles.upcoming()
-    shown: dict[str, Any] = {"cycle": cycle, "is_under_way": cycles.is_under_way}
+    shown: Chance = {"cycle": cycle, "is_under_way": cycles.is_under_way}
     if not (version := registry.served_model(patient.clinic, Job.Kind.RESPONSE)):
         return shown | {"reason": "The worker has not yet read this clinic’s outcomes."}
     found = version.report[cycle.stage]
     shown |= {
         "label": outcomes.LABELS[version.report["label"]],
-        "observed": found["observed"]["cycles"] and response.observed(found["observed"]),
+        "observed": response.observed(found["observed"]) if found["observed"]["cycles"] else "",
         "reason": found["reason"],
     }
     if not found["served"]:
