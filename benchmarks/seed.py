@@ -93,7 +93,7 @@ def _name(patient: Patient, number: int) -> Patient:
 def _copy(originals: list[Patient], first: int) -> None:
     twins = [_name(copy(patient), number) for number, patient in enumerate(originals, first)]
     for twin in twins:
-        twin.pk, twin.uid = None, uuid4()
+        twin.pk, twin.uid, twin.user = None, uuid4(), None
     Patient.objects.bulk_create(twins)
     for model in COPIED:
         table = model._meta.db_table

@@ -1,20 +1,6 @@
 import django.utils.timezone
 from django.db import migrations, models
 
-REASONS = [
-    (1, "Red flag"),
-    (2, "Attack over 72 hours"),
-    (3, "Medication overuse"),
-    (4, "Worsening"),
-    (5, "HIT-6 rise"),
-    (6, "Poor outlook"),
-    (7, "Silent diary"),
-    (8, "Injection due"),
-    (9, "Authorisation expiring"),
-    (10, "Intake to review"),
-    (11, "Possible pregnancy"),
-    (12, "Preventive stopped"),
-]
 TIERS = [(1, "Emergency"), (2, "Same day"), (3, "See soon"), (4, "Routine")]
 NEW_IN_ALERT = {
     "version": models.IntegerField(default=1),
@@ -39,7 +25,7 @@ class Migration(migrations.Migration):
             migrations.AddField("alert", name, field, preserve_default=name != "handled_detail")
             for name, field in NEW_IN_ALERT.items()
         ),
-        migrations.AlterField("alert", "reason", models.SmallIntegerField(choices=REASONS)),
+        migrations.AlterField("alert", "reason", models.SmallIntegerField()),
         migrations.AlterField("alert", "size", models.IntegerField(default=0)),
         migrations.AlterField("alert", "handled_size", models.IntegerField(default=0)),
         migrations.AlterField("note", "about", models.TextField(blank=True)),

@@ -6,21 +6,6 @@ from clinic.worklist.rules.findings import Reason
 from diary.models import Importable, Patient
 from diary.rules.urgency import Urgency
 
-REASONS = {
-    Reason.RED_FLAG: "Red flag",
-    Reason.LONG_ATTACK: "Attack over 72 hours",
-    Reason.OVERUSE: "Medication overuse",
-    Reason.WORSENING: "Worsening",
-    Reason.HIT6_RISE: "HIT-6 rise",
-    Reason.OUTLOOK: "Poor outlook",
-    Reason.SILENT: "Silent diary",
-    Reason.INJECTION_DUE: "Injection due",
-    Reason.AUTHORISATION: "Authorisation expiring",
-    Reason.INTAKE: "Intake to review",
-    Reason.PREGNANCY: "Possible pregnancy",
-    Reason.STOPPED: "Preventive stopped",
-}
-
 
 class Alert(models.Model):
     """An item on the worklist, and what staff did. It outlives its reason, so it does not return."""
@@ -32,7 +17,9 @@ class Alert(models.Model):
         RESOLVED = "resolved"
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="alerts", db_index=False)
-    reason = models.SmallIntegerField(choices={int(key): name for key, name in REASONS.items()})
+    reason = (
+        models.SmallIntegerField()
+    )  # A `Reason`. No `choices`, so a new one needs no migration.
     subject = models.CharField(max_length=40, blank=True)
     version = models.IntegerField(default=1)  # Raised by every change that staff should see.
 
@@ -77,7 +64,7 @@ class Alert(models.Model):
 
     @property
     def name(self) -> str:
-        return REASONS[Reason(self.reason)]
+        return Reason(self.reason).label
 
     @property
     def is_red_flag(self) -> bool:

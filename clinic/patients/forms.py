@@ -3,10 +3,10 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from clinic.models.worklist import REASONS
 from clinic.pages.editing import EditForm
 from clinic.pages.fields import NOT_RECORDED, DateField
 from clinic.patients.lists import ORDERS
+from clinic.worklist.rules.findings import Reason
 from diary.models import Membership, Patient
 
 
@@ -75,7 +75,7 @@ class FilterForm(forms.Form):
             ("unread", "With unread notes"),
             ("uninvited", "Not using the app"),
             ("discharged", "Discharged"),
-            *((str(int(reason)), name) for reason, name in REASONS.items()),
+            *((str(reason.value), reason.label) for reason in Reason),
         ],
     )
     order = forms.ChoiceField(required=False, choices=[(name, name) for name in ORDERS])

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -41,23 +40,16 @@ def handle(
     if state == Alert.State.SNOOZED and snooze_days > 1 and any(i.is_red_flag for i in items):
         raise ValidationError(f"A red flag can be snoozed only until tomorrow. {NOTHING_SAVED}")
     today = patient.today()
+    snoozed_until = today + timedelta(snooze_days) if state == Alert.State.SNOOZED else None
     for alert in items:
-        to_do: dict[str, Any] = alerts.raised(alert) if state == Alert.State.OPEN else {}
-        handled = {
-            "state": state,
-            "notify_at": None,
-            "snoozed_until": today + timedelta(snooze_days)
-            if state == Alert.State.SNOOZED
-            else None,
-            "note": note,
-            "handled_by": by,
-            "handled_on": today,
-            "handled_size": alert.size,
-            "handled_detail": alert.detail,
-            "handled_version": alert.version + 1,
-            "seen": sorted({*alert.seen, *alert.evidence}),
-        }
-        alerts.change(alert, **handled | to_do)
+        with alerts.changing(alert):
+            alert.state, alert.snoozed_until, alert.notify_at = state, snoozed_until, None
+            alert.note, alert.handled_by, alert.handled_on = note, by, today
+            alert.handled_size, alert.handled_detail = alert.size, alert.detail
+            alert.handled_version = alert.version + 1
+            alert.seen = sorted({*alert.seen, *alert.evidence})
+            if state == Alert.State.OPEN:
+                alerts.put_on_list(alert)
     signs = [key for alert in items if alert.reason == Reason.RED_FLAG for key in alert.evidence]
     writes.mark_seen(patient, signs)
     about = "\n".join(f"{item.name}: {item.last_action}. {item.detail}" for item in items)

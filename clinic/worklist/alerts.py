@@ -1,8 +1,8 @@
 """Brings a patient's alerts into line with what has been found. The caller holds their lock."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, timedelta
-from typing import Any
 
 from django.utils import timezone
 
@@ -11,25 +11,26 @@ from clinic.patients.notes import patient_notes
 from clinic.worklist import findings
 from clinic.worklist.rules import life_cycle, reports
 from clinic.worklist.rules.findings import Finding
+from clinic.worklist.rules.reports import SINCE_CHANGED
 from diary.models import Attack, CheckIn, Course, Entry, Intake, Patient, RedFlag
 
 GATHER_FOR = timedelta(seconds=5)  # Someone who taps one sign often taps another.
 REPORTS = (RedFlag, Intake, Course)
 
 
-def raise_reported(patient: Patient, entries: Sequence[Entry], **_: Any) -> None:
-    """Receives each write, so that a report is on the worklist without the worker."""
+def raise_reported(patient: Patient, entries: Sequence[Entry], **_: object) -> None:
+    """Raises what a save reports, in its transaction, so that a red flag needs no worker."""
     if any(
         isinstance(entry, REPORTS) or reports.PREGNANCY.search(getattr(entry, "notes", ""))
         for entry in entries
     ):
         stored = patient.alerts.filter(reason__in=reports.REASONS).select_for_update()
         found = findings.reported([patient], patient_notes.by_patient([patient]))
-        update(patient, stored, found[patient.pk], patient.today())
+        update(patient, stored=stored, found=found[patient.pk], today=patient.today())
 
 
-def forget_imported(patient: Patient, import_id: int, **_: Any) -> None:
-    """Receives an import that is being undone. Its file may have been someone else's."""
+def forget_imported(patient: Patient, import_id: int, **_: object) -> None:
+    """Deletes the alerts that rest on an undone import alone. It may have been someone else's."""
     if alerts := patient.alerts.filter(reason__in=reports.REASONS):
         imported = {"patient": patient, "import_id": import_id}
         keys = {
@@ -42,71 +43,74 @@ def forget_imported(patient: Patient, import_id: int, **_: Any) -> None:
                 alert.delete()
 
 
-def update(patient: Patient, stored: Iterable[Alert], found: list[Finding], today: date) -> None:
-    """It writes only what differs, which is mostly nothing."""
+def update(patient: Patient, *, stored: Iterable[Alert], found: list[Finding], today: date) -> None:
+    """Raises, changes or withdraws alerts to match the findings. It writes only what differs."""
     alerts = {(alert.reason, alert.subject): alert for alert in stored}
     for finding in found:
         if alert := alerts.pop((finding.reason, finding.subject), None):
-            change(alert, **_described(finding), **_next_state(alert, finding, today))
+            with changing(alert):
+                _move_on(alert, finding, today)
+                _describe(alert, finding)
         elif not finding.is_history:
             alert = Alert(patient=patient, reason=finding.reason, subject=finding.subject)
-            vars(alert).update(_described(finding))
-            vars(alert).update(raised(alert))
+            _describe(alert, finding)
+            put_on_list(alert)
             alert.save()
     for alert in alerts.values():
-        if alert.is_red_flag and alert.state != Alert.State.RESOLVED:  # Only staff clear one.
-            detail = alert.detail.removesuffix(reports.SINCE_CHANGED) + reports.SINCE_CHANGED
-            change(alert, detail=detail, **_snooze(alert, today))
-        else:
-            change(alert, holds=False)
+        with changing(alert):
+            if alert.is_red_flag and alert.state != Alert.State.RESOLVED:  # Only staff clear one.
+                alert.detail = alert.detail.removesuffix(SINCE_CHANGED) + SINCE_CHANGED
+                _follow_snooze(alert, today)
+            else:
+                alert.holds = False
 
 
-def raised(alert: Alert) -> dict[str, Any]:
-    """The fields of an alert that goes on the to-do list now."""
-    return {"state": Alert.State.OPEN, "raised_at": timezone.now(), **_to_notify(alert)}
-
-
-def change(alert: Alert, **values: Any) -> None:
-    if changed := {name: value for name, value in values.items() if getattr(alert, name) != value}:
-        for name, value in changed.items():
-            setattr(alert, name, value)
+@contextmanager
+def changing(alert: Alert) -> Iterator[None]:
+    """Saves the fields that the block changes, if any, as the alert's next version."""
+    before = {field.attname: getattr(alert, field.attname) for field in Alert._meta.fields}
+    yield
+    if changed := [name for name, value in before.items() if getattr(alert, name) != value]:
         alert.version += 1
         alert.save(update_fields=[*changed, "version"])
 
 
-def _described(finding: Finding) -> dict[str, Any]:
-    return {
-        "holds": True,
-        "urgency": finding.urgency,
-        "detail": finding.detail,
-        "evidence": sorted(finding.names),
-        "size": finding.size,
-    }
+def put_on_list(alert: Alert) -> None:
+    """Puts an alert on the to-do list now. The caller saves it."""
+    alert.state, alert.raised_at = Alert.State.OPEN, timezone.now()
+    _notify_soon(alert)
 
 
-def _next_state(alert: Alert, finding: Finding, today: date) -> dict[str, Any]:
+def _describe(alert: Alert, finding: Finding) -> None:
+    alert.holds, alert.urgency, alert.detail = True, finding.urgency, finding.detail
+    alert.evidence, alert.size = sorted(finding.names), finding.size
+
+
+def _move_on(alert: Alert, finding: Finding, today: date) -> None:
+    """Moves an alert through its life cycle. It must still describe the previous finding."""
     is_waiting = alert.state == Alert.State.OPEN and not alert.snoozed_until
     if alert.handled_on and not is_waiting:
         handling = life_cycle.Handling(alert.handled_on, set(alert.seen), alert.handled_size)
         if life_cycle.comes_back(finding, handling):
-            return raised(alert) | {"snoozed_until": None}
-        return _snooze(alert, today)
-    if not alert.holds:
-        return raised(alert)
-    return _to_notify(alert) if life_cycle.has_new_episode(finding, alert.evidence) else {}
+            alert.snoozed_until = None
+            put_on_list(alert)
+        else:
+            _follow_snooze(alert, today)
+    elif not alert.holds:
+        put_on_list(alert)
+    elif life_cycle.has_new_episode(finding, alert.evidence):
+        _notify_soon(alert)
 
 
-def _snooze(alert: Alert, today: date) -> dict[str, Any]:
-    """The date is kept after it has passed, so that a clock that was wrong does not end a snooze."""
-    if alert.snoozed_until is None:
-        return {}
-    if today < alert.snoozed_until:
-        return {"state": Alert.State.SNOOZED, "notify_at": None}
-    return raised(alert) if alert.state == Alert.State.SNOOZED else {}
+def _follow_snooze(alert: Alert, today: date) -> None:
+    """Starts or ends a snooze by its date. The date is kept, in case the clock was wrong."""
+    if alert.snoozed_until and today < alert.snoozed_until:
+        alert.state, alert.notify_at = Alert.State.SNOOZED, None
+    elif alert.snoozed_until and alert.state == Alert.State.SNOOZED:
+        put_on_list(alert)
 
 
-def _to_notify(alert: Alert) -> dict[str, Any]:
+def _notify_soon(alert: Alert) -> None:
     is_already_due = alert.notify_at and not alert.times_notified
-    if not alert.is_red_flag or is_already_due:
-        return {}
-    return {"notify_at": timezone.now() + GATHER_FOR, "times_notified": 0}
+    if alert.is_red_flag and not is_already_due:
+        alert.notify_at, alert.times_notified = timezone.now() + GATHER_FOR, 0

@@ -1,21 +1,20 @@
 """The worklist, and the counts that go with it."""
 
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Count, Prefetch, Q, QuerySet, Sum
 from django.utils import timezone
 
 from clinic.models import Alert
 from clinic.patients.lists import Listing
-from diary.models import Clinic, Patient, Task
+from diary.models import Clinic, Patient, Task, User
 from diary.rules.urgency import Urgency
 
 WORKER_PATIENCE = timedelta(minutes=5)
 
 
-def alerts(clinic: Clinic, clinician: Any = None) -> QuerySet[Alert]:
-    """Those that still hold. A red flag is everyone's business, whoever the patient belongs to."""
+def alerts(clinic: Clinic, *, clinician: User | None = None) -> QuerySet[Alert]:
+    """The alerts that still hold. A clinician's own list also has everyone's red flags."""
     rows = Alert.objects.filter(patient__clinic=clinic, holds=True)
     if clinician:
         return rows.filter(Q(patient__clinician=clinician) | Q(urgency__lte=Urgency.SAME_DAY))
@@ -32,13 +31,13 @@ def open_flags(clinic: Clinic) -> QuerySet[Alert]:
 
 
 def parked_flags(clinic: Clinic) -> int:
-    """Red flags that have left the to-do list without being resolved."""
+    """Counts the red flags that have left the to-do list without being resolved."""
     states = [Alert.State.ACKNOWLEDGED, Alert.State.SNOOZED]
     return alerts(clinic).filter(state__in=states, urgency__lte=Urgency.SAME_DAY).count()
 
 
 def flag_count(clinic: Clinic) -> dict[str, int]:
-    """For the header of every page: how many red flags wait, and the tier of the most urgent."""
+    """How many red flags wait, and the tier of the most urgent, for the header of every page."""
     tiers = list(open_flags(clinic).values_list("urgency", flat=True))
     return {"count": len(tiers), "urgency": tiers[0] if tiers else Urgency.ROUTINE}
 
@@ -48,7 +47,7 @@ def counts_by_state(rows: QuerySet[Alert]) -> dict[str, int]:
 
 
 def worklist(rows: QuerySet[Alert], total: int) -> Listing:
-    """Patients by their most urgent item."""
+    """Lists the patients who have these alerts, by their most urgent one."""
     ordered = rows.values_list("patient_id", flat=True)
 
     def first_ids(count: int) -> list[int]:
@@ -68,7 +67,7 @@ def with_unread_notes(clinic: Clinic) -> int:
 
 
 def stamp(rows: QuerySet[Alert]) -> str:
-    """It differs whenever one of these alerts has come, gone or changed."""
+    """A text that differs whenever one of these alerts has come, gone or changed."""
     return "{count}.{versions}".format(**rows.aggregate(count=Count("pk"), versions=Sum("version")))
 
 

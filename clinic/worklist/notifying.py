@@ -29,7 +29,7 @@ def notify_due() -> None:
 
 @transaction.atomic
 def send_test(member: Membership) -> int:
-    """Returns how many mailboxes and browsers it goes to. It clears their earlier failures."""
+    """Queues a test, and clears earlier failures. Returns how many mailboxes and browsers get it."""
     undelivered(member.clinic).filter(user=member.user, due_at=None).delete()
     message = Message("Cephalog: a test", "Red flags will reach you here.", _link(member.clinic))
     return _send(member, outbox.Kind.TEST, message)
@@ -46,7 +46,7 @@ def reaches_anyone(clinic: Clinic) -> bool:
 
 @transaction.atomic
 def _notify(clinic: Clinic) -> None:
-    """One message covers all that staff have not been told of, even if it is not due quite yet."""
+    """Queues one message for every red flag that staff have not heard of, even if not yet due."""
     now = timezone.now()
     alerts = Alert.objects.filter(patient__clinic=clinic)
     waiting = alerts.filter(Q(notify_at__lte=now) | Q(notify_at__gt=now, times_notified=0))

@@ -7,7 +7,7 @@ from clinic.models import Alert, Snapshot
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review, review_each
 from clinic.worklist import alerts, findings
-from diary import sql
+from diary import bulk
 from diary.models import Patient, Task
 from diary.rules import drugs, months
 from diary.work import batches
@@ -53,12 +53,13 @@ def _review(batch: batches.Batch) -> None:
     with transaction.atomic():
         unchanged = batch.finish(today)
         current = (vars(snapshot) for snapshot in snapshots if snapshot.pk in unchanged)
-        sql.upsert(Snapshot, current, unique=("patient_id",))
+        bulk.upsert(Snapshot, current, unique=("patient_id",))
         locked = Alert.objects.filter(patient__in=unchanged).select_for_update().order_by("pk")
         stored = findings.by_patient(locked)
         for patient in patients:
             if (pk := patient.pk) in unchanged:
-                alerts.update(patient, stored[pk], reported[pk] + in_diaries[pk], today[pk])
+                found = reported[pk] + in_diaries[pk]
+                alerts.update(patient, stored=stored[pk], found=found, today=today[pk])
 
 
 def _snapshot(review: Review, unread_notes: int) -> Snapshot:

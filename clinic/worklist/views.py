@@ -1,4 +1,4 @@
-from typing import Any
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -18,6 +18,15 @@ from diary.accounts import access
 from diary.models import Clinic, Membership, Patient
 
 
+class Notices(NamedTuple):
+    """What the worklist says above its items."""
+
+    parked_flags: int
+    is_behind: bool
+    unreached: int  # Members of staff.
+    with_unread_notes: int  # Patients.
+
+
 def home(request: HttpRequest) -> HttpResponse:
     if clinic := access.clinics(request.user).first():
         return redirect("clinic:worklist", clinic.slug)
@@ -31,7 +40,7 @@ def worklist(request: HttpRequest, member: Membership) -> HttpResponse:
     stamp = _stamp(clinic, notices)  # Read first, so that what comes meanwhile is fetched again.
     state = request.GET.get("state", "")
     state = state if state in Alert.State.values else Alert.State.OPEN
-    alerts = lists.alerts(clinic, request.user if request.GET.get("mine") else None)
+    alerts = lists.alerts(clinic, clinician=member.user if request.GET.get("mine") else None)
     counts = lists.counts_by_state(alerts)
     return page(
         request,
@@ -44,7 +53,7 @@ def worklist(request: HttpRequest, member: Membership) -> HttpResponse:
         reaches_anyone=notifying.reaches_anyone(clinic),
         is_backup_overdue=_is_backup_overdue(member),
         number_form=None if clinic.emergency_number else EmergencyNumberForm(None, clinic),
-        **notices,
+        **notices._asdict(),
     )
 
 
@@ -55,7 +64,7 @@ def stamp(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @staff_view
 def flag_count(request: HttpRequest, member: Membership) -> HttpResponse:
-    """Every open page polls this for its header."""
+    """Renders the header's count of red flags, which every open page polls."""
     context = {"clinic": member.clinic, "flags": lists.flag_count(member.clinic)}
     return render(request, "clinic/parts/flag_count.html", context)
 
@@ -80,19 +89,20 @@ def handle(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
         # Now that they have been told, pressing again acts on the items as they stand.
         now = lists.unresolved(patient).filter(pk__in=form.cleaned_data["items"])
         again = " To go ahead all the same, press the button again." if now else ""
-        return _reply(request, patient, error.messages[0] + again, 409, items=versions(now))
+        return _reply(request, patient, error.messages[0] + again, status=409, items=versions(now))
     except ValidationError as error:
-        return _reply(request, patient, " ".join(error.messages), 400)
+        return _reply(request, patient, " ".join(error.messages), status=400)
     what = f"“{items[0].name}” is" if len(items) == 1 else f"{words.count(len(items), 'item')} are"
     left = lists.unresolved(patient).filter(state=Alert.State.OPEN).count()
     rest = f" Still to do: {words.count(left, 'item')}." if left and len(items) > 1 else ""
-    return _reply(request, patient, f"{patient.label}: {what} {items[0].last_action}.{rest}", 200)
+    message = f"{patient.label}: {what} {items[0].last_action}.{rest}"
+    return _reply(request, patient, message, status=200)
 
 
 def _reply(
-    request: HttpRequest, patient: Patient, message: str, status: int, **more: str
+    request: HttpRequest, patient: Patient, message: str, *, status: int, **more: str
 ) -> HttpResponse:
-    """A live page stays where it is. Without its script, the page is loaded again."""
+    """Answers a live page with JSON, and a page without its script with a redirect."""
     if not request.accepts("text/html"):
         return JsonResponse({"message": message, **more}, status=status)
     messages.add_message(request, messages.SUCCESS if status == 200 else messages.ERROR, message)
@@ -107,14 +117,14 @@ def _is_backup_overdue(member: Membership) -> bool:
     return is_administrator and is_real and last_backup.is_overdue(in_use_since=clinic.created_at)
 
 
-def _notices(clinic: Clinic) -> dict[str, Any]:
-    return {
-        "parked_flags": lists.parked_flags(clinic),
-        "is_behind": lists.is_behind(clinic),
-        "unreached": notifying.undelivered(clinic).values("user").distinct().count(),
-        "with_unread_notes": lists.with_unread_notes(clinic),
-    }
+def _notices(clinic: Clinic) -> Notices:
+    return Notices(
+        parked_flags=lists.parked_flags(clinic),
+        is_behind=lists.is_behind(clinic),
+        unreached=notifying.undelivered(clinic).values("user").distinct().count(),
+        with_unread_notes=lists.with_unread_notes(clinic),
+    )
 
 
-def _stamp(clinic: Clinic, notices: dict[str, Any]) -> str:
-    return "/".join([lists.stamp(lists.alerts(clinic)), *map(str, notices.values())])
+def _stamp(clinic: Clinic, notices: Notices) -> str:
+    return "/".join([lists.stamp(lists.alerts(clinic)), *map(str, notices)])

@@ -2,28 +2,39 @@
 
 from dataclasses import dataclass
 from datetime import date
-from enum import IntEnum
+from enum import IntEnum, unique
 
 from diary.rules.urgency import Urgency
 
 Evidence = frozenset[str]  # Names of entries. Correcting an entry does not change its name.
 
 
+@unique
 class Reason(IntEnum):
-    """Within a tier of urgency, the worklist is in this order."""
+    """Why a patient is on the worklist. Within a tier of urgency, the list is in this order.
 
-    RED_FLAG = 1
-    LONG_ATTACK = 2
-    OVERUSE = 3
-    WORSENING = 4
-    HIT6_RISE = 5
-    OUTLOOK = 6
-    SILENT = 7
-    INJECTION_DUE = 8
-    AUTHORISATION = 9
-    INTAKE = 10
-    PREGNANCY = 11
-    STOPPED = 12
+    Alerts store the number, so never change or reuse one.
+    """
+
+    RED_FLAG = 1, "Red flag"
+    LONG_ATTACK = 2, "Attack over 72 hours"
+    OVERUSE = 3, "Medication overuse"
+    WORSENING = 4, "Worsening"
+    HIT6_RISE = 5, "HIT-6 rise"
+    OUTLOOK = 6, "Poor outlook"
+    SILENT = 7, "Silent diary"
+    INJECTION_DUE = 8, "Injection due"
+    AUTHORISATION = 9, "Authorisation expiring"
+    INTAKE = 10, "Intake to review"
+    PREGNANCY = 11, "Possible pregnancy"
+    STOPPED = 12, "Preventive stopped"
+
+    label: str
+
+    def __new__(cls, number: int, label: str = "") -> "Reason":
+        reason = int.__new__(cls, number)
+        reason._value_, reason.label = number, label
+        return reason
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +54,7 @@ class Finding:
 
     @property
     def names(self) -> Evidence:
-        """All that someone who handles it has seen."""
+        """The names of all its entries, which someone who handles it has seen."""
         return self.evidence.union(*self.episodes)
 
 

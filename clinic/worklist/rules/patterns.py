@@ -31,7 +31,10 @@ AUTHORISATION_NOTICE = timedelta(30)
 
 
 def long_attacks(attacks: Iterable[Attack], days: Days, today: date) -> Iterator[Finding]:
-    """Spells join across a break of up to 12 hours, as in ICHD-3 1.4.1. Each is an episode."""
+    """Finds spells of headache over 72 hours. Each is an episode.
+
+    Spells join across a break of up to 12 hours, as in ICHD-3 1.4.1.
+    """
     parts = {attack.key: (attack.start, _lasted_until(attack, days)) for attack in attacks}
     zone = next((start.tzinfo for start, _ in parts.values()), UTC)
     for day in months.within(days, today, 2 * MONTH):
@@ -77,7 +80,7 @@ def _spell_in_words(start: datetime, end: datetime) -> str:
 
 
 def _lasted_until(attack: Attack, days: Days) -> datetime:
-    """An open attack runs on into each following day that was checked in as a headache day."""
+    """When an attack ended. An open one runs on through each headache day checked in after it."""
     until = known_until(attack)
     while not attack.end and not attack.end_unknown:
         day = days.get(until.date() + timedelta(1))
@@ -88,7 +91,7 @@ def _lasted_until(attack: Attack, days: Days) -> datetime:
 
 
 def overused(doses: Collection[Dose], days: Days, today: date) -> Iterator[Finding]:
-    """From what was logged, however incomplete the month.
+    """Finds medication overuse in what was logged, however incomplete the month.
 
     A new episode is enough later doses to be overuse by themselves.
     """
@@ -133,7 +136,10 @@ def _class_name(use: overuse.Use) -> str:
 
 
 def worsening(days: Days, today: date, baseline: Period | None) -> Iterator[Finding]:
-    """`baseline` is the month before a treatment that is still going, if there is one."""
+    """Finds a rise in monthly headache days, or a relapse while on treatment.
+
+    `baseline` is the month before a treatment that is still going, if there is one.
+    """
     *earlier, month = months.series(days, today, 5)
     now, shown = months.at_least(month), months.in_words(month["headache"])
     detail = ""
@@ -167,7 +173,7 @@ def worsening(days: Days, today: date, baseline: Period | None) -> Iterator[Find
 
 
 def hit6_rise(scores: Sequence[Score], today: date) -> Iterator[Finding]:
-    """Against any recent score, so that a slow rise shows, and a repeat does not hide one."""
+    """Finds a meaningful rise over any recent score, so that a slow rise shows too."""
     for earlier in reversed(scores):
         latest, rise = scores[-1], scores[-1]["score"] - earlier["score"]
         is_old = (
@@ -213,7 +219,7 @@ def silence(last_logged: date | None, joined: date | None, today: date) -> Itera
 
 
 def injection_due(due_on: date | None, injections: Iterable[int], today: date) -> Iterator[Finding]:
-    """It is another cycle's once a new injection has moved it on by half a cycle or more."""
+    """Finds an injection that is due. One that is half a cycle later is the next cycle's."""
     if due_on and today >= due_on - INJECTION_NOTICE:
         yield Finding(
             reason=Reason.INJECTION_DUE,
@@ -225,7 +231,7 @@ def injection_due(due_on: date | None, injections: Iterable[int], today: date) -
 
 
 def authorisation(ends_on: date | None, today: date) -> Iterator[Finding]:
-    """An end that moves on by a month or more is a renewal. Less is a correction."""
+    """Finds an authorisation near its end. A month later is a renewal, and less a correction."""
     if ends_on and today >= ends_on - AUTHORISATION_NOTICE:
         yield Finding(
             reason=Reason.AUTHORISATION,

@@ -28,7 +28,7 @@ PREGNANCY = re.compile(
 def warning_signs(
     reports: Sequence[RedFlag], intakes: Sequence[Intake], today: date
 ) -> Iterator[Finding]:
-    """One item for each sign, and every report is an episode. `reports` are in order of arrival.
+    """Finds each warning sign. Every report is an episode, and they are in order of arrival.
 
     One that the patient takes back still counts: only staff clear a red flag.
     """
@@ -70,7 +70,7 @@ def _is_history(entry: Entry, today: date) -> bool:
 
 
 def intakes(stored: Sequence[Intake], age: int | None, today: date) -> Iterator[Finding]:
-    """Each urgent answer, and the intake itself. An emergency sign has a report of its own."""
+    """Finds urgent answers, and intakes to review. An emergency sign has a report of its own."""
     standing = {
         intake.key: [] if intake.deleted else flags.in_intake(intake.answers, intake.finished, age)
         for intake in stored
@@ -111,7 +111,7 @@ def _intake_to_review(intake: Intake, soon: list[str]) -> Finding:
 
 
 def stopped_preventives(courses: Sequence[Course]) -> Iterator[Finding]:
-    """Those that the patient stopped. A stop for pregnancy has its own, more urgent, item."""
+    """Finds preventives that the patient stopped. A stop for pregnancy has a more urgent item."""
     for course in courses:
         if course.stop_reported_on and course.stop_reason != "pregnancy":
             day = day_in_words(course.stopped_on or course.stop_reported_on)
@@ -133,7 +133,7 @@ class Mention(NamedTuple):
 
 
 def pregnancy(courses: Sequence[Course], notes: Sequence[Note], today: date) -> Iterator[Finding]:
-    """A stop for pregnancy, or a note that mentions one. A word cannot tell more, so staff read it.
+    """Finds a stop for pregnancy, or a note that mentions one, for staff to read.
 
     Each mention is an episode, and so is a preventive that is started after one.
     """
@@ -165,7 +165,7 @@ def pregnancy(courses: Sequence[Course], notes: Sequence[Note], today: date) -> 
 
 
 def _mentions(note: Note) -> Iterator[Mention]:
-    """The last first. Each is named by its words, since "not pregnant" can become "pregnant"."""
+    """Yields a note's mentions, last first. Each is named by its words, so a rewording is new."""
     sentences = [s for s in SENTENCE.finditer(note.text) if PREGNANCY.search(s[0])]
     for sentence in reversed(sentences[-MOST_LISTED:]):
         words = " ".join(re.findall(r"\w+", sentence[0].casefold()))
