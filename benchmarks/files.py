@@ -34,9 +34,8 @@ def run(options: Namespace) -> None:
         file, slugs = Path(name, "file"), (f"files-{number}" for number in count())
 
         def clinic() -> str:
-            call_command(
-                "create_clinic", slug := next(slugs), stdout=io.StringIO(), stderr=io.StringIO()
-            )
+            slug = next(slugs)
+            call_command("create_clinic", slug, stdout=io.StringIO(), stderr=io.StringIO())
             return slug
 
         _days(file, 1, 1095)

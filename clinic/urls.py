@@ -70,7 +70,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("data", data.data, name="data"),
     path("export", export, name="export"),
     path("imports/<int:import_id>", data.one_import, name="import"),
-    path("staff", staff_views.staff, name="staff"),
+    path("staff", staff_views.staff_list, name="staff"),
     path("staff/<int:member_id>", staff_views.change_role, name="role"),
     path(
         "staff/<int:member_id>/second-factor", staff_views.reset_second_factor, name="reset-factor"

@@ -9,7 +9,7 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def url(name: str, *schemes: str) -> str:
-    """Empty if unset. The value is never echoed, since it may hold a password."""
+    """Reads an address, or "" if unset. It is never echoed, since it may hold a password."""
     value = os.environ.get(name, "")
     if value and not value.startswith(tuple(f"{scheme}://" for scheme in schemes)):
         sys.exit(f"{name} must start with {' or '.join(f'{scheme}://' for scheme in schemes)}.")
@@ -49,7 +49,7 @@ def email_url() -> str:
 
 
 def choice(name: str, *choices: str) -> str:
-    """The first choice if unset."""
+    """Reads one of these choices, or the first if unset."""
     value = os.environ.get(name) or choices[0]
     if value not in choices:
         sys.exit(f"{name} must be {' or '.join(choices)}.")

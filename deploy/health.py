@@ -1,7 +1,6 @@
 """What a supervisor and a monitor ask, and what everyone is told while the database is away."""
 
 import sys
-from collections.abc import Callable
 from functools import cache, partial
 
 from django.conf import settings
@@ -13,15 +12,14 @@ from django.template.loader import render_to_string
 from django.utils.crypto import constant_time_compare
 
 from deploy import problems, readiness
-
-View = Callable[[HttpRequest], HttpResponse]
+from deploy.middleware import View
 
 OUTAGE = (InterfaceError, OperationalError)
 READ_ONLY = "25006"  # PostgreSQL's code, as from a standby. Django calls it an internal error.
 
 
 def probes(get_response: View) -> View:
-    """The first middleware, because a probe comes by plain HTTP, under any host name."""
+    """Answers probes. It is the first middleware, as they come by plain HTTP under any host name."""
     ready = partial(_ready, writing=readiness.WriteCheck())
     views: dict[str, View] = {"/healthz": _alive, "/readyz": ready, "/metrics": _metrics}
 
@@ -56,7 +54,7 @@ def _alive(request: HttpRequest) -> HttpResponse:
 
 
 def _ready(request: HttpRequest, *, writing: readiness.WriteCheck) -> HttpResponse:
-    """Redis plays no part: the web process never talks to it."""
+    """Checks that the database is migrated and takes writes. The web process never uses Redis."""
     if _migrations() - MigrationRecorder(connection).applied_migrations().keys():
         return _text("The database is not up to date. Run `migrate`.", 503)
     if not writing.passes():

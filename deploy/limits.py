@@ -8,6 +8,7 @@ from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 
 from deploy import problems
 from deploy.middleware import View
@@ -19,14 +20,12 @@ from diary.accounts.signin import credentials
 BODY_AWAITED, BODY_LIMIT = "cephalog.body_awaited", "cephalog.body_limit"
 
 
-class Limits:
+class Limits(MiddlewareMixin):
     """Limits rate and size. A view's `max_body_bytes` raises the size for someone signed in."""
 
     def __init__(self, get_response: View) -> None:
-        self.get_response, self.counter = get_response, RequestCounter()
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
+        super().__init__(get_response)
+        self.counter = RequestCounter()
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
         rate = settings.REQUESTS_PER_MINUTE
@@ -39,9 +38,8 @@ class Limits:
             limit = view.max_body_bytes
         stated = request.META.get("CONTENT_LENGTH", "")  # Django reads no more than this.
         if stated.isdecimal() and int(stated) > limit:
-            return _refusal(
-                request, 413, f"The request is over the limit of {limit:,} bytes.", limit=limit
-            )
+            problem = f"The request is over the limit of {limit:,} bytes."
+            return _refusal(request, 413, problem, limit=limit)
         if BODY_AWAITED in request.META:
             request.META[BODY_LIMIT] = limit
             return HttpResponse(status=HTTPStatus.CONTINUE)

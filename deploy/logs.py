@@ -7,11 +7,12 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+
+from deploy.middleware import View
 
 OWN = ("clinic", "deploy", "diary", "tasks")  # These log ids and slugs, never what people wrote.
 PLACEHOLDER = re.compile(r"%(\(\w+\))?[-+#.\d]*[a-z]")
@@ -40,9 +41,7 @@ class JsonFormatter(logging.Formatter):
         return json.dumps(line, default=str)
 
 
-def log_requests(
-    get_response: Callable[[HttpRequest], HttpResponse],
-) -> Callable[[HttpRequest], HttpResponse]:
+def log_requests(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.monotonic()
         response = get_response(request)
@@ -55,7 +54,7 @@ def log_requests(
 
 
 def capture_everything() -> None:
-    """Python would print warnings and uncaught errors itself, with their messages."""
+    """Logs warnings and uncaught errors, which Python would print with their messages."""
 
     def uncaught(error: BaseException | None) -> None:
         logger.critical("An error was not handled.", exc_info=error)
@@ -87,7 +86,7 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _errors(error: BaseException | None) -> list[dict[str, Any]]:
-    """The error and its causes, without their messages: those quote the values at fault."""
+    """Describes the error and its causes, without their messages: those quote the values at fault."""
     chain: list[BaseException] = []
     while error is not None and error not in chain:
         chain.append(error)

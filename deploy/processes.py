@@ -25,14 +25,12 @@ logger = logging.getLogger(__name__)
 
 def check_port(host: str, port: int) -> None:
     """Refuses a port that is in use, which the server would share with its other owner."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        ).close()
+        socket.create_server((host, port), family=family).close()
     except (OSError, OverflowError) as error:
-        raise CommandError(
-            f"Cannot listen on {host}:{port}. Choose another --port. {error}"
-        ) from error
+        problem = f"Cannot listen on {host}:{port}. Choose another --port. {error}"
+        raise CommandError(problem) from error
 
 
 def run_web(host: str, port: int, workers: int = 1) -> None:

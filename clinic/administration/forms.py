@@ -45,8 +45,7 @@ class EmergencyNumberForm(forms.Form):
 class SettingsForm(EditForm):
     name = forms.CharField(label="Clinic name", max_length=200)
     timezone = forms.ChoiceField(
-        label="Time zone",
-        help_text="For new patients, until their phone gives its own.",
+        label="Time zone", help_text="For new patients, until their phone gives its own."
     )
     emergency_number = EmergencyNumberField(required=False)
     escalation_minutes = forms.IntegerField(
@@ -113,6 +112,15 @@ class GuidelineForm(EditForm):
 class InviteStaffForm(forms.Form):
     email = forms.EmailField(label="E-mail address", max_length=254)
     role = forms.ChoiceField(choices=Membership.Role, initial=Membership.Role.CLINICIAN)
+
+    def __init__(self, data: Any, clinic: Clinic) -> None:
+        super().__init__(data)
+        self.clinic = clinic
+
+    def clean(self) -> None:
+        email = self.cleaned_data.get("email", "")
+        if not self.errors and self.clinic.memberships.filter(user__email__iexact=email):
+            self.add_error("email", "This person is already on the staff.")
 
 
 class WordingForm(EditForm):

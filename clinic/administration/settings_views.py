@@ -22,16 +22,8 @@ def general(request: HttpRequest, member: Membership) -> HttpResponse:
         clinics.change_settings(clinic, request.user, guideline_changes=changes, **form.settings())
         messages.success(request, "Settings saved.")
         return redirect("clinic:settings", clinic.slug)
-    wordings = questionnaires.forms(clinic)
-    return page(
-        request,
-        member,
-        "settings",
-        form=form,
-        rules=rules,
-        wordings=wordings,
-        backed_up_at=last_backup.made_at(),
-    )
+    shown = {"wordings": questionnaires.forms(clinic), "backed_up_at": last_backup.made_at()}
+    return page(request, member, "settings", form=form, rules=rules, **shown)
 
 
 @administrator_view

@@ -11,7 +11,7 @@ from diary.models import Clinic, Invitation, Membership, Patient
 
 @transaction.atomic
 def change_role(member: Membership, role: str | None, actor: Any) -> list[Patient]:
-    """As `set_role`, but refuses to leave the clinic without an administrator."""
+    """Sets a role, or ends access, unless that would leave the clinic without an administrator."""
     clinic = Clinic.objects.select_for_update(no_key=True).get(pk=member.clinic_id)
     administrators = clinic.memberships.filter(role=Membership.Role.ADMINISTRATOR)
     if role != Membership.Role.ADMINISTRATOR and not administrators.exclude(pk=member.pk).exists():

@@ -1,13 +1,14 @@
-from django.conf import settings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from clinic.administration import staff as service
+from clinic.administration import staff
 from clinic.administration.forms import InviteStaffForm
 from clinic.pages.base import administrator_view, page, posted, staff_view, to_patient
 from diary.accounts import devices, invitations, recovery, second_factor
@@ -16,16 +17,22 @@ from diary.models import Membership, Patient
 MOST_NAMED = 20
 
 
+@contextmanager
+def _showing_refusal(request: HttpRequest) -> Iterator[None]:
+    """Ends the block at a ValidationError, and shows its message on the next page."""
+    try:
+        yield
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+
+
 @administrator_view
-def staff(request: HttpRequest, member: Membership) -> HttpResponse:
-    clinic, form, link = member.clinic, InviteStaffForm(posted(request)), ""
-    if form.is_valid() and clinic.memberships.filter(
-        user__email__iexact=form.cleaned_data["email"]
-    ):
-        form.add_error("email", "This person is already on the staff.")
+def staff_list(request: HttpRequest, member: Membership) -> HttpResponse:
+    clinic, link = member.clinic, ""
+    form = InviteStaffForm(posted(request), clinic)
     if form.is_valid():
         secret = invitations.invite_staff(clinic, actor=request.user, **form.cleaned_data)
-        link, form = settings.PUBLIC_URL + reverse("diary:join", args=[secret]), InviteStaffForm()
+        link, form = invitations.link(secret), InviteStaffForm(None, clinic)
     return page(
         request,
         member,
@@ -47,16 +54,11 @@ def change_role(request: HttpRequest, member: Membership, member_id: int) -> Htt
     if role not in (None, *Membership.Role.values):
         raise BadRequest("Unknown role.")
     if role and request.POST.get("shown", colleague.role) != colleague.role:
-        changed = (
-            f"{colleague.user.label} has been made {colleague.role} since you opened this page."
-        )
-        messages.error(request, f"{changed} Nothing was saved.")
+        changed = f"has been made {colleague.role} since you opened this page"
+        messages.error(request, f"{colleague.user.label} {changed}. Nothing was saved.")
         return redirect("clinic:staff", member.clinic.slug)
-    try:
-        locked = service.change_role(colleague, role, request.user)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
+    with _showing_refusal(request):
+        locked = staff.change_role(colleague, role, request.user)
         messages.success(request, f"{colleague.user.label}: {role or 'removed'}.")
         if locked:
             messages.warning(
@@ -80,9 +82,8 @@ def change_role(request: HttpRequest, member: Membership, member_id: int) -> Htt
 @administrator_view
 @require_POST
 def withdraw(request: HttpRequest, member: Membership, invitation_id: int) -> HttpResponse:
-    service.withdraw(
-        get_object_or_404(member.clinic.invitation_set, pk=invitation_id), request.user
-    )
+    invitation = get_object_or_404(member.clinic.invitation_set, pk=invitation_id)
+    staff.withdraw(invitation, request.user)
     return redirect("clinic:staff", member.clinic.slug)
 
 
@@ -90,11 +91,8 @@ def withdraw(request: HttpRequest, member: Membership, invitation_id: int) -> Ht
 @require_POST
 def reset_second_factor(request: HttpRequest, member: Membership, member_id: int) -> HttpResponse:
     colleague = get_object_or_404(member.clinic.memberships, pk=member_id)
-    try:
-        service.reset_second_factor(colleague, request.user)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-    else:
+    with _showing_refusal(request):
+        staff.reset_second_factor(colleague, request.user)
         messages.success(
             request, f"{colleague.user.label} is signed out, and their second factor is reset."
         )
@@ -105,23 +103,20 @@ def reset_second_factor(request: HttpRequest, member: Membership, member_id: int
 @require_POST
 def password_link(request: HttpRequest, member: Membership, member_id: int) -> HttpResponse:
     colleague = get_object_or_404(member.clinic.memberships, pk=member_id)
-    try:
+    with _showing_refusal(request):
         link = recovery.password_link(colleague, by=member.user)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-        return redirect("clinic:staff", member.clinic.slug)
-    return page(request, member, "password_link", colleague=colleague.user, link=link)
+        return page(request, member, "password_link", colleague=colleague.user, link=link)
+    return redirect("clinic:staff", member.clinic.slug)
 
 
 @staff_view
 @require_POST
 def sign_in_code(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
-    try:
+    with _showing_refusal(request):
         code = recovery.issue_code(patient, by=member.user)
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
-        return to_patient("edit-patient", patient)
-    return page(request, member, "patient/code", patient=patient, code=f"{code[:4]} {code[4:]}")
+        code = f"{code[:4]} {code[4:]}"
+        return page(request, member, "patient/code", patient=patient, code=code)
+    return to_patient("edit-patient", patient)
 
 
 @staff_view

@@ -62,10 +62,8 @@ def _erase_names(clinic: Clinic, reference: str, patient: Patient | None) -> Non
 
 def _mentions(text: str, reference: str, patient: Patient | None) -> bool:
     """Checks for the whole reference, the whole name, or any longer word of the name."""
-    words, name = (
-        identities.name_words(text),
-        identities.name_words(patient.name if patient else ""),
-    )
+    words = identities.name_words(text)
+    name = identities.name_words(patient.name if patient else "")
     if any(whole and whole <= words for whole in (identities.name_words(reference), name)):
         return True
     return any(part in word for part in name if len(part) >= SHORTEST_WORD for word in words)

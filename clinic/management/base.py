@@ -4,13 +4,12 @@ from argparse import ArgumentParser, ArgumentTypeError
 from datetime import date
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.urls import reverse
 
+from diary.accounts import invitations
 from diary.imports.errors import FileError
 from diary.models import Clinic
 
@@ -29,7 +28,7 @@ class Command(BaseCommand):
             raise SystemExit(1) from None
 
     def print_invitation(self, email: str, secret: str) -> None:
-        link = settings.PUBLIC_URL + reverse("diary:join", args=[secret])
+        link = invitations.link(secret)
         self.stdout.write(f"Send this link to {email}. It works once, for 14 days:\n{link}")
 
 

@@ -1,11 +1,9 @@
 """The patient list, and the pages that add, edit, invite and erase a patient."""
 
 import segno
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from clinic.administration import storage
@@ -67,7 +65,7 @@ def edit(request: HttpRequest, member: Membership, patient: Patient | None = Non
 @require_POST
 def invite(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
     secret = invitations.invite_patient(patient, request.user)
-    link = settings.PUBLIC_URL + reverse("diary:join", args=[secret])
+    link = invitations.link(secret)
     code = segno.make(link).svg_data_uri(scale=6, light="white")
     return page(request, member, "patient/invitation", patient=patient, link=link, code=code)
 

@@ -9,7 +9,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.core.management import CommandError
@@ -22,9 +22,21 @@ MANIFEST = "manifest.json"
 Rows = list[Any]
 
 
+class Manifest(TypedDict):
+    """What a backup says about itself."""
+
+    format: str
+    made_at: str
+    database: str  # Django's name for its vendor.
+    key_fingerprint: str
+    migrations: list[tuple[str, str]]
+    tables: dict[str, list[str]]  # The columns of each.
+    rows: int
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[ZipFile]:
-    """Only its owner can read the file, and it takes its name only once it is whole on disk."""
+    """Opens a new backup. Only its owner can read it, and it takes its name only once whole."""
     handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
     try:
         with os.fdopen(handle, "wb") as draft:
@@ -49,8 +61,8 @@ def write_table(archive: ZipFile, table: str, batches: Iterable[Rows]) -> int:
     return count
 
 
-def write_manifest(archive: ZipFile, **contents: Any) -> None:
-    archive.writestr(MANIFEST, json.dumps({"format": FORMAT, **contents}, indent=1))
+def write_manifest(archive: ZipFile, manifest: Manifest) -> None:
+    archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
 
 
 def is_backup(path: Path) -> bool:
@@ -64,8 +76,8 @@ def is_backup(path: Path) -> bool:
 
 
 @contextmanager
-def reading(path: Path, key_file: Path | None) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
-    """Checks the whole file first."""
+def reading(path: Path, key_file: Path | None) -> Iterator[tuple[ZipFile, Manifest]]:
+    """Opens a backup, after checking all of it."""
     with encryption.decrypted(path, key_file) as file:
         try:
             archive = ZipFile(file)
@@ -85,7 +97,7 @@ def read_table(archive: ZipFile, table: str) -> Iterator[Rows]:
         yield from map(json.loads, io.BufferedReader(member, 1 << 20))  # type: ignore[type-var]
 
 
-def _manifest(archive: ZipFile) -> dict[str, Any] | None:
+def _manifest(archive: ZipFile) -> Manifest | None:
     try:
         manifest = json.loads(archive.read(MANIFEST))
         return manifest if manifest["format"] == FORMAT else None

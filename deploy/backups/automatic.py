@@ -41,7 +41,7 @@ def take_if_due() -> None:
 
 
 def take(occasion: str) -> Path | None:
-    """Returns the file, unless there is nothing to back up. Old ones go only once it is whole."""
+    """Takes a backup, if there is any data, and then deletes old ones. Returns its path."""
     if not settings.BACKS_UP_BY_ITSELF or not service.holds_data():
         return None
     folder, now = settings.BACKUP_DIR, timezone.now()

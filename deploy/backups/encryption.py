@@ -16,7 +16,7 @@ MARK = b"age-encryption.org/"
 
 
 def recipient() -> Any:
-    """None where backups are not encrypted."""
+    """Returns the public key, or None where backups are not encrypted."""
     try:
         key = settings.BACKUP_PUBLIC_KEY
         return pyrage.x25519.Recipient.from_str(key) if key else None
@@ -31,7 +31,7 @@ def is_encrypted(path: Path) -> bool:
 
 @contextmanager
 def encrypting(target: IO[bytes]) -> Iterator[IO[bytes]]:
-    """What is written goes through a pipe, so none of it touches the disk in the clear."""
+    """Encrypts what is written, through a pipe, so none of it touches the disk in the clear."""
     if not (key := recipient()):
         yield target
         return
@@ -66,7 +66,6 @@ def decrypted(path: Path, key_file: Path | None) -> Iterator[IO[bytes]]:
                 keys = [pyrage.x25519.Identity.from_str(secret) for secret in secrets]
                 pyrage.decrypt_io(file, plain, keys)
             except (pyrage.IdentityError, pyrage.DecryptError, OSError) as error:
-                raise CommandError(
-                    f"{key_file} does not open {path}, or that is damaged."
-                ) from error
+                problem = f"{key_file} does not open {path}, or that is damaged."
+                raise CommandError(problem) from error
             yield plain

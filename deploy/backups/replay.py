@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from django.db import transaction
 
@@ -16,14 +15,14 @@ from clinic.administration import staff
 from clinic.models import FhirToken
 from clinic.patients import erasure
 from diary.accounts import clinics, devices, ledger, second_factor
-from diary.accounts.ledger import Act
+from diary.accounts.ledger import Act, Entry
 from diary.models import ApiToken, Clinic, Membership, Patient, User
-
-Entry = dict[str, Any]
 
 
 @dataclass
 class Replay:
+    """What the ledgers hold from after a backup, and what came of repeating it."""
+
     has_ledger: bool = False  # Whether one was being kept when the backup was made.
     entries: list[Entry] = field(default_factory=list)  # Oldest first.
     repeated: Counter[str] = field(default_factory=Counter)  # Those that applied, by act.
@@ -31,8 +30,8 @@ class Replay:
 
 
 def read(paths: Iterable[Path], *, made_at: datetime) -> Replay:
-    """Only the last word on each matter counts."""
-    entries = []
+    """Reads the entries made after a backup, and keeps the last on each matter."""
+    entries: list[Entry] = []
     for path in paths:
         for line in path.read_bytes().splitlines():
             with suppress(ValueError, KeyError, TypeError):  # A crash can cut a line short.
@@ -48,23 +47,21 @@ def read(paths: Iterable[Path], *, made_at: datetime) -> Replay:
 
 @transaction.atomic
 def repeat(replay: Replay) -> None:
-    """Ends every token too."""
+    """Repeats each entry that still applies, and ends every token."""
     ApiToken.objects.all().delete()
     FhirToken.objects.all().delete()
     staff_accounts = {ledger.account_name(user): user for user in User.objects.filter(patient=None)}
     reset = []
     for entry in replay.entries:
-        user = None
-        if name := entry.get("account"):
-            is_patient = "-" in name
-            user = (
-                User.objects.filter(patient__uid=name).first()
-                if is_patient
-                else staff_accounts.get(name)
-            )
+        name = entry.get("account", "")
+        is_uid = "-" in name  # A patient's. Staff are named by a digest.
+        user = (
+            User.objects.filter(patient__uid=name).first() if is_uid else staff_accounts.get(name)
+        )
         if _repeat(entry, user):
             replay.repeated[entry["act"]] += 1
-            reset += [user.pk] if user and entry["act"] == Act.PASSWORD else []
+            if user and entry["act"] == Act.PASSWORD:
+                reset.append(user.pk)
     people = User.objects.filter(pk__in=reset).values_list("patient__reference", "email")
     replay.need_passwords = [
         f"patient {reference}" if reference else email for reference, email in people
@@ -72,14 +69,13 @@ def repeat(replay: Replay) -> None:
 
 
 def _repeat(entry: Entry, user: User | None) -> bool:
-    patient = Patient.objects.filter(uid=entry["patient"]).first() if entry.get("patient") else None
+    patient = Patient.objects.filter(uid=uid).first() if (uid := entry.get("patient")) else None
     clinic = Clinic.objects.filter(slug=entry.get("clinic", "")).first()
+    may_train = patient and patient.allows_training is not False
     match entry["act"]:
         case Act.ERASURE if clinic and (reference := _erased(clinic, patient, entry["reference"])):
             erasure.erase(clinic, reference)
-        case Act.CONSENT if (
-            patient and not entry["allows"] and patient.allows_training is not False
-        ):
+        case Act.CONSENT if patient and may_train and not entry["allows"]:
             clinics.change_patient(patient, None, allows_training=False)
         case Act.ROLE if member := Membership.objects.filter(user=user, clinic=clinic).first():
             staff.set_role(member, entry["role"], None)
@@ -99,7 +95,7 @@ def _repeat(entry: Entry, user: User | None) -> bool:
 
 
 def _erased(clinic: Clinic, patient: Patient | None, digest: str) -> str | None:
-    """Someone who is known only from imported cases or cycles has nothing but a reference."""
+    """Finds the reference to erase, even of someone known only from imported cases or cycles."""
     if patient:
         return patient.reference
     known = {

@@ -29,7 +29,7 @@ RESPELL: dict[str, Callable[[str], str]] = {
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read sees one moment. Django's own transactions would take SQLite's write lock."""
+    """Makes every read see one moment. Django's own transactions would take SQLite's write lock."""
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -50,20 +50,21 @@ def read(model: Any) -> Iterator[Rows]:
             yield rows
 
 
-def write(model: Any, batches: Iterable[Rows], source_vendor: str) -> None:
+def write(model: Any, batches: Iterable[Rows], *, source_vendor: str) -> None:
     quote, fields = connection.ops.quote_name, schema.columns(model)
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
     by_kind: dict[str, Callable[[str], Any]] = {"BinaryField": b64decode}
-    if connection.vendor == "sqlite" != source_vendor:
+    to_sqlite, from_sqlite = connection.vendor == "sqlite", source_vendor == "sqlite"
+    if to_sqlite and not from_sqlite:
         by_kind |= RESPELL
-    if connection.vendor == "postgresql" and source_vendor == "sqlite":
+    if from_sqlite and not to_sqlite:
         # SQLite takes a NUL, or half of a surrogate pair, and PostgreSQL does not.
         by_kind |= {"CharField": storable, "TextField": storable, "JSONField": _storable_json}
     kinds = (field.get_internal_type() for field in fields.values())
     converters = {index: by_kind[kind] for index, kind in enumerate(kinds) if kind in by_kind}
     batches = (_converted(rows, converters) for rows in batches)
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "sqlite":
+        if to_sqlite:
             marks = ", ".join(["%s"] * len(fields))
             for rows in batches:  # Given one long iterator, Django would keep all of it in memory.
                 cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)

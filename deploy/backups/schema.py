@@ -23,7 +23,7 @@ def unknown(migrations: Migrations) -> list[str]:
 
 
 def models(migrations: Migrations) -> dict[str, Any]:
-    """By table."""
+    """Returns the models as these migrations leave them, by table."""
     loader = MigrationLoader(None)
     state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
     return {
@@ -43,7 +43,7 @@ def backed_up(migrations: Migrations) -> dict[str, Any]:
 
 
 def columns(model: Any) -> dict[str, Any]:
-    """Each field by its column, in an order that does not depend on the migrations' history."""
+    """Returns each field by its column, in an order that does not depend on the migrations' history."""
     fields = {field.column: field for field in model._meta.local_concrete_fields}
     return dict(sorted(fields.items()))
 

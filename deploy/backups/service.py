@@ -12,15 +12,15 @@ from django.utils.crypto import salted_hmac
 
 from clinic.administration import last_backup, storage
 from deploy.backups import archive, replay, rows, schema
+from deploy.backups.archive import Manifest
 from diary.accounts import ledger
 from diary.models import Clinic
 from diary.rules import cursors
 from diary.work import rescoring
 
-Manifest = dict[str, Any]
-
 
 def back_up(path: Path) -> Manifest:
+    """Writes the database, as it stands at one moment, to a file."""
     if path.exists() and not (path.is_file() and archive.is_backup(path)):
         raise CommandError(f"{path} exists and is not a backup, so it will not be replaced.")
     with archive.writing(path) as file, rows.snapshot():
@@ -30,7 +30,8 @@ def back_up(path: Path) -> Manifest:
         models = schema.backed_up(migrations)
         if not _holds_data(models):
             raise CommandError("The database is empty. Check DATABASE_URL and CEPHALOG_DATA_DIR.")
-        manifest = {
+        manifest: Manifest = {
+            "format": archive.FORMAT,
             "made_at": made_at.isoformat(),
             "database": connection.vendor,
             "key_fingerprint": key_fingerprint(),
@@ -38,7 +39,7 @@ def back_up(path: Path) -> Manifest:
             "tables": {table: list(schema.columns(model)) for table, model in models.items()},
             "rows": sum(archive.write_table(file, t, rows.read(m)) for t, m in models.items()),
         }
-        archive.write_manifest(file, **manifest)
+        archive.write_manifest(file, manifest)
     ledger.note_backup(made_at)
     with suppress(DatabaseError):  # A backup is most wanted when the disk is failing.
         last_backup.record(made_at)
@@ -85,7 +86,7 @@ def holds_data() -> bool:
 
 
 def key_fingerprint() -> str:
-    """Tells whether the secret key is the same one, without holding it."""
+    """Identifies the secret key, without revealing it."""
     return salted_hmac("cephalog.backup", "", algorithm="sha256").hexdigest()[:16]
 
 
@@ -96,7 +97,7 @@ def _holds_data(models: dict[str, Any]) -> bool:
 @transaction.atomic
 def _load(file: ZipFile, models: dict[str, Any], source_vendor: str) -> None:
     for table, model in models.items():  # In any order: foreign keys are checked at the commit.
-        rows.write(model, archive.read_table(file, table), source_vendor)
+        rows.write(model, archive.read_table(file, table), source_vendor=source_vendor)
     now = timezone.now()
     models["diary_patient"]._base_manager.update(revision=cursors.new_epoch(now))
     with connection.cursor() as cursor:

@@ -8,7 +8,10 @@ from diary.rules.intake import answers
 from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import ABOUT, QUESTIONS
 
-ANYONE: dict[str, Any] = {
+Answers = dict[str, Any]  # By the question's key.
+
+NEVER_SWAPPED = ("emergency", "recent", "pattern", "aura", "drugs")
+ANYONE: Answers = {
     "emergency": [],
     "recent": [],
     "changes": [],
@@ -62,105 +65,100 @@ TENSION = {
     "triggers": ["mood"],
     "relief": ["massage", "moving"],
 }
-TYPICAL: dict[str, tuple[int, dict[str, Any]]] = {  # How many, and their answers.
-    "1.1": (50, MIGRAINE),
-    "1.5.1": (25, MIGRAINE | {"symptoms": [], "intensity": 4}),
-    "2.2": (35, TENSION),
-    "2.4": (20, TENSION | {"side": "one", "quality": "pulsating", "activity": True}),
-    "3.1.1": (
-        18,
-        {
-            "sex": "male",
-            "minutes": 60,
-            "per_day": 3,
-            "bouts": True,
-            "remission_months": 4,
-            "intensity": 10,
-            "side": "one",
-            "areas": ["eye"],
-            "quality": "stabbing",
-            "symptoms": ["restless"],
-            "autonomic": ["red_eye", "tears"],
-            "timing": "often_sleep",
-            "onset": "minutes",
-            "smoking_years": 20,
-        },
-    ),
-    "4.7": (
-        14,
-        {
-            "minutes": 0.1,
-            "per_day": 3,
-            "intensity": 6,
-            "side": "one",
-            "areas": ["ear"],
-            "quality": "electric",
-            "onset": "instant",
-        },
-    ),
-    "4.4": (
-        12,
-        {
-            "minutes": 720,
-            "attacks": 1,
-            "months": 0.1,
-            "days": 2,
-            "intensity": 10,
-            "side": "whole",
-            "quality": "pulsating",
-            "onset": "instant",
-            "symptoms": ["vomiting"],
-        },
-    ),
-    "9": (
-        12,
-        {
-            "recent": ["fever"],
-            "pattern": "continuous",
-            "months": 0.1,
-            "days": 30,
-            "intensity": 7,
-            "side": "both",
-            "quality": "pressing",
-            "relief": ["inhalation"],
-        },
-    ),
-    "7.1": (
-        6,
-        {
-            "recent": ["diplopia"],
-            "changes": ["positional", "progressive"],
-            "pattern": "continuous",
-            "months": 2,
-            "days": 30,
-            "intensity": 7,
-            "side": "whole",
-            "quality": "pressing",
-            "symptoms": ["vomiting"],
-        },
-    ),
+COUNTS = {
+    "1.1": 50,
+    "1.5.1": 25,
+    "2.2": 35,
+    "2.4": 20,
+    "3.1.1": 18,
+    "4.7": 14,
+    "4.4": 12,
+    "9": 12,
+    "7.1": 6,
+}
+TYPICAL: dict[str, Answers] = {  # By ICHD-3 code.
+    "1.1": MIGRAINE,
+    "1.5.1": MIGRAINE | {"symptoms": [], "intensity": 4},
+    "2.2": TENSION,
+    "2.4": TENSION | {"side": "one", "quality": "pulsating", "activity": True},
+    "3.1.1": {
+        "sex": "male",
+        "minutes": 60,
+        "per_day": 3,
+        "bouts": True,
+        "remission_months": 4,
+        "intensity": 10,
+        "side": "one",
+        "areas": ["eye"],
+        "quality": "stabbing",
+        "symptoms": ["restless"],
+        "autonomic": ["red_eye", "tears"],
+        "timing": "often_sleep",
+        "onset": "minutes",
+        "smoking_years": 20,
+    },
+    "4.7": {
+        "minutes": 0.1,
+        "per_day": 3,
+        "intensity": 6,
+        "side": "one",
+        "areas": ["ear"],
+        "quality": "electric",
+        "onset": "instant",
+    },
+    "4.4": {
+        "minutes": 720,
+        "attacks": 1,
+        "months": 0.1,
+        "days": 2,
+        "intensity": 10,
+        "side": "whole",
+        "quality": "pulsating",
+        "onset": "instant",
+        "symptoms": ["vomiting"],
+    },
+    "9": {
+        "recent": ["fever"],
+        "pattern": "continuous",
+        "months": 0.1,
+        "days": 30,
+        "intensity": 7,
+        "side": "both",
+        "quality": "pressing",
+        "relief": ["inhalation"],
+    },
+    "7.1": {
+        "recent": ["diplopia"],
+        "changes": ["positional", "progressive"],
+        "pattern": "continuous",
+        "months": 2,
+        "days": 30,
+        "intensity": 7,
+        "side": "whole",
+        "quality": "pressing",
+        "symptoms": ["vomiting"],
+    },
 }
 
 
 def past_cases(seed: int = 0) -> list[PastCase]:
     dice = random.Random(seed)
 
-    def account(typical: dict[str, Any]) -> dict[str, Any]:
+    def account(typical: Answers) -> Answers:
         # Real migraine and tension-type headache overlap, so some tell the other's story.
         mixed = typical.get("minutes") == 720 and "onset" not in typical and dice.random() < 0.12
-        return answers.applicable(
-            _misremembered(ANYONE | (dice.choice((MIGRAINE, TENSION)) if mixed else typical), dice)
-        )
+        told = dice.choice((MIGRAINE, TENSION)) if mixed else typical
+        return answers.applicable(_misremembered(ANYONE | told, dice))
 
     return [
         PastCase(f"SIM-{code}-{n}", code, account(typical))
-        for code, (count, typical) in TYPICAL.items()
-        for n in range(count)
+        for code, typical in TYPICAL.items()
+        for n in range(COUNTS[code])
     ]
 
 
-def intake(*headaches: dict[str, Any], **person: Any) -> dict[str, Any]:
-    def part(about: str, given: dict[str, Any]) -> dict[str, Any]:
+def intake(*headaches: Answers, **person: Any) -> dict[str, Any]:
+    def part(about: str, given: Answers) -> Answers:
         return {key: value for key, value in given.items() if ABOUT[key] == about}
 
     return {
@@ -169,17 +167,13 @@ def intake(*headaches: dict[str, Any], **person: Any) -> dict[str, Any]:
     }
 
 
-def _misremembered(case: dict[str, Any], dice: random.Random) -> dict[str, Any]:
+def _misremembered(case: Answers, dice: random.Random) -> Answers:
     result = case | {"age": dice.randint(19, 49)}
     for key, value in case.items():
         question, luck = QUESTIONS[key], dice.random()
         if luck < 0.05:
             del result[key]
-        elif (
-            luck < 0.2
-            and question.options
-            and key not in ("emergency", "recent", "pattern", "aura", "drugs")
-        ):
+        elif luck < 0.2 and question.options and key not in NEVER_SWAPPED:
             other = dice.choice(list(question.options))
             result[key] = sorted(set(value) ^ {other}) if question.kind == Kind.MANY else other
     return result

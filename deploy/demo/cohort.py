@@ -18,10 +18,8 @@ def past_cycles(patients: int = 150, seed: int = 0) -> list[ImportedCycle]:
         }
         benefit = dice.gauss(35, 22)
         for number in (1, 2, 3):
-            days = min(
-                max(round(values["headache_days"] * (1 - dice.gauss(benefit, 15) / 100)), 0), 28
-            )
-            cycles.append(
-                ImportedCycle(f"SIM-BONT-{n}", number, values, {"headache_days_after": days})
-            )
+            fall = dice.gauss(benefit, 15) / 100
+            days = min(max(round(values["headache_days"] * (1 - fall)), 0), 28)
+            after: dict[str, float] = {"headache_days_after": days}
+            cycles.append(ImportedCycle(f"SIM-BONT-{n}", number, values, after))
     return cycles

@@ -30,77 +30,56 @@ class Diary:
     afterwards: Callable[[], None] = lambda: None
 
     def save(self) -> None:
-        writes.apply(
-            self.patient, [self._change(*draft) for draft in [*self._drafts(), *self.extra]]
-        )
+        drafts = [*self._daily_entries(), *self._questionnaires(), *self.extra]
+        writes.apply(self.patient, [self._change(*draft) for draft in drafts])
         self.afterwards()
 
-    def _drafts(self) -> Iterator[Draft]:
-        dice = self.dice
-        drugs = (
-            dice.choice(["Sumatriptan", "Rizatriptan"]),
-            dice.choice(["Ibuprofen", "Paracetamol"]),
-        )
+    def _daily_entries(self) -> Iterator[Draft]:
+        triptan = self.dice.choice(["Sumatriptan", "Rizatriptan"])
+        analgesic = self.dice.choice(["Ibuprofen", "Paracetamol"])
         for day, answers in self.days.items():
             if answers["headache"]:
-                yield from self._attack(day, drugs)
+                yield from self._attack(day, triptan=triptan, analgesic=analgesic)
             if self.checks_in:
                 yield CheckIn, {"date": day, **answers}
-        temperament = dice.uniform(0.9, 1.6)
+
+    def _questionnaires(self) -> Iterator[Draft]:
+        """Yields a HIT-6 for each month, the latest first, that follows its share of headaches."""
+        temperament = self.dice.uniform(0.9, 1.6)
+        hit6 = {"instrument": HIT6.key, "wording": SHIPPED_WORDING}
         for index, day in enumerate(sorted(self.days)[:MONTH:-MONTH]):
             month = [row["headache"] for d, row in self.days.items() if 0 <= (day - d).days < MONTH]
-            impact = (
-                temperament + 2.6 * sum(month) / len(month) + self.last_hit6_step * (index == 0)
-            )
+            step = self.last_hit6_step if index == 0 else 0
+            impact = temperament + 2.6 * sum(month) / len(month) + step
             answers = {
                 item.key: POINTS[min(max(round(impact + (n - 2.5) / 6), 0), 4)]
                 for n, item in enumerate(HIT6.items)
             }
-            yield (
-                Questionnaire,
-                {
-                    "date": day,
-                    "instrument": HIT6.key,
-                    "wording": SHIPPED_WORDING,
-                    "answers": answers,
-                },
-            )
+            yield Questionnaire, {"date": day, **hit6, "answers": answers}
 
-    def _attack(self, day: date, drugs: tuple[str, str]) -> Iterator[Draft]:
+    def _attack(self, day: date, *, triptan: str, analgesic: str) -> Iterator[Draft]:
         dice = self.dice
         migraine = dice.random() < 0.6
         start = self.patient.local(day, time(dice.randrange(5, 14), dice.randrange(0, 60, 5)))
-        yield (
-            Attack,
-            {
-                "start": start,
-                "end": start
-                + timedelta(hours=dice.randint(4, 9) if migraine else dice.randint(1, 5)),
-                "intensity": dice.randint(5, 9) if migraine else dice.randint(2, 4),
-                "side": dice.choice(["left", "left", "right"]) if migraine else "both",
-                "quality": "pulsating" if migraine else "pressing",
-                "worse_with_activity": migraine,
-                "nausea": migraine,
-                "vomiting": False,
-                "photophobia": migraine,
-                "phonophobia": migraine and dice.random() < 0.6,
-                "aura": [],
-            },
-        )
+        attack = {
+            "start": start,
+            "end": start + timedelta(hours=dice.randint(4, 9) if migraine else dice.randint(1, 5)),
+            "intensity": dice.randint(5, 9) if migraine else dice.randint(2, 4),
+            "side": dice.choice(["left", "left", "right"]) if migraine else "both",
+            "quality": "pulsating" if migraine else "pressing",
+            **dict.fromkeys(("worse_with_activity", "nausea", "photophobia"), migraine),
+            "vomiting": False,
+            "phonophobia": migraine and dice.random() < 0.6,
+            "aura": [],
+        }
+        yield Attack, attack
         if dice.random() < self.dose_share:
             helped = dice.choice(["yes", "yes", "yes" if migraine else "no", "partly", "no"])
-            yield (
-                Dose,
-                {
-                    "at": start + timedelta(minutes=30),
-                    "drug": drugs[not migraine],
-                    "helped": helped,
-                },
-            )
+            drug = triptan if migraine else analgesic
+            yield Dose, {"at": start + timedelta(minutes=30), "drug": drug, "helped": helped}
 
     def _change(self, model: type[Entry], data: dict[str, Any]) -> writes.Change:
         day = data.get("date") or (data.get("start") or data["at"]).date()
         key = day if model is CheckIn else UUID(int=self.dice.getrandbits(128), version=4)
-        return writes.Change(
-            model, str(key), data | {"entered_at": self.patient.local(day, time(23))}
-        )
+        entered_at = self.patient.local(day, time(23))
+        return writes.Change(model, str(key), data | {"entered_at": entered_at})

@@ -25,9 +25,8 @@ FRESH_FOR = timedelta(days=7)  # Soon after, every patient would read "no recent
 
 @transaction.atomic
 def seed(report: Callable[[str], None]) -> None:
-    stale = Clinic.objects.exclude(kind=Clinic.Kind.REAL).filter(
-        created_at__lt=timezone.now() - FRESH_FOR
-    )
+    demos = Clinic.objects.exclude(kind=Clinic.Kind.REAL)
+    stale = demos.filter(created_at__lt=timezone.now() - FRESH_FOR)
     if stale.exists():
         report("The demo's data is over a week old, so it is being made afresh.")
         stale.delete()
@@ -58,9 +57,8 @@ def seed(report: Callable[[str], None]) -> None:
 
 def import_real_diaries(clinic: Clinic, last_day: date) -> None:
     contents = storing.blank_contents(clinic, Answers(last_day=last_day))
-    storing.import_file(
-        clinic, "KosteckiDillon.csv", storing.read(clinic, real_diaries(), contents)
-    )
+    storing.read(clinic, real_diaries(), contents)
+    storing.import_file(clinic, "KosteckiDillon.csv", contents)
 
 
 def real_diaries() -> io.BytesIO:

@@ -2,9 +2,8 @@ import os
 
 from platformdirs import user_data_dir
 
-os.environ["CEPHALOG_DATA_DIR"] = os.environ.get("CEPHALOG_DATA_DIR") or user_data_dir(
-    "cephalog-demo"
-)
+if not os.environ.get("CEPHALOG_DATA_DIR"):
+    os.environ["CEPHALOG_DATA_DIR"] = user_data_dir("cephalog-demo")
 # The demo stays on this machine, whatever the shell has set for a real service.
 os.environ.pop("EMAIL_URL", None)
 os.environ.pop("CEPHALOG_OIDC_ISSUER", None)

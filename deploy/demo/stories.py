@@ -30,6 +30,10 @@ def _set(diary: Diary, **details: Any) -> None:
     clinics.change_patient(diary.patient, None, **details)
 
 
+def _note(diary: Diary, text: str) -> None:
+    diary.days[max(diary.days)]["notes"] = text
+
+
 def _failed_preventives(diary: Diary) -> None:
     _set(diary, chronic_migraine=True)
     tried = [
@@ -37,19 +41,12 @@ def _failed_preventives(diary: Diary) -> None:
         ("Propranolol", "160 mg", "no_benefit"),
         ("Amitriptyline", "50 mg", "no_benefit"),
     ]
-    diary.extra = [
-        (
-            Course,
-            {
-                "drug": drug,
-                "amount": amount,
-                "stop_reason": reason,
-                "date": _ago(diary, 900 - 150 * n),
-                "stopped_on": _ago(diary, 790 - 150 * n),
-            },
+    diary.extra.clear()
+    for n, (drug, amount, reason) in enumerate(tried):
+        dates = {"date": _ago(diary, 900 - 150 * n), "stopped_on": _ago(diary, 790 - 150 * n)}
+        diary.extra.append(
+            (Course, {"drug": drug, "amount": amount, "stop_reason": reason, **dates})
         )
-        for n, (drug, amount, reason) in enumerate(tried)
-    ]
 
 
 def on_toxin(diary: Diary, first_ago: int, share_by_day: Callable[[int], float]) -> None:
@@ -57,23 +54,15 @@ def on_toxin(diary: Diary, first_ago: int, share_by_day: Callable[[int], float])
     _headaches(
         diary, lambda ago: 0.72 if ago > first_ago else share_by_day((first_ago - ago) % CYCLE)
     )
-    _set(
-        diary,
-        treatment_started_on=_ago(diary, first_ago),
-        authorised_until=_ago(diary, first_ago - 365),
-    )
+    started = _ago(diary, first_ago)
+    _set(diary, treatment_started_on=started, authorised_until=started + timedelta(365))
     diary.dose_share = 0.3
     units = {muscle: standard for muscle, (standard, _) in toxin.PREEMPT.items()}
 
     def inject() -> None:
         for ago in range(first_ago, 0, -CYCLE):
-            values = {
-                "date": _ago(diary, ago),
-                "lot": f"DEMO{ago}",
-                "units": units,
-                "adverse_effects": 1,
-            }
-            injections.save_injection(diary.patient, None, None, **values)
+            values = {"lot": f"DEMO{ago}", "units": units, "adverse_effects": 1}
+            injections.save_injection(diary.patient, None, None, date=_ago(diary, ago), **values)
 
     diary.afterwards = inject  # The first injection freezes the baseline, so the diary goes first.
 
@@ -101,9 +90,8 @@ def red_flag(diary: Diary) -> None:
 
 
 def long_attack(diary: Diary) -> None:
-    start, seen = (
-        diary.patient.local(_ago(diary, ago), time(hour)) for ago, hour in ((5, 7), (1, 21))
-    )
+    start = diary.patient.local(_ago(diary, 5), time(7))
+    seen = diary.patient.local(_ago(diary, 1), time(21))
     diary.days = {day: row for day, row in diary.days.items() if day < start.date()}
     diary.extra.append((Attack, {"start": start, "ongoing_at": seen, "intensity": 8}))
 
@@ -146,16 +134,10 @@ def first_visit(diary: Diary) -> None:
     _headaches(diary, lambda ago: 0.7)
     diary.days = {day: row for day, row in diary.days.items() if day >= _ago(diary, 35)}
     diary.dose_share = 0.25
-    chronic = cases.MIGRAINE | {
-        "days": 20,
-        "frequent_long": True,
-        "migraine_days": 10,
-        "months": 120,
-    }
+    chronic = {"days": 20, "frequent_long": True, "migraine_days": 10, "months": 120}
+    person = {"drugs": ["triptan"], "triptan_days": 7, "drug_days": 7}
     hopes = {"tried": "Three different daily tablets.", "hopes": "To stop missing work."}
-    send_intake(
-        diary, cases.intake(chronic, drugs=["triptan"], triptan_days=7, drug_days=7, **hopes)
-    )
+    send_intake(diary, cases.intake(cases.MIGRAINE | chronic, **person, **hopes))
 
 
 def between_two_diagnoses(diary: Diary) -> None:
@@ -165,34 +147,28 @@ def between_two_diagnoses(diary: Diary) -> None:
 
 
 def send_intake(diary: Diary, answers: dict[str, Any]) -> None:
-    patient = diary.patient
-    answers["person"] |= {
-        "sex": patient.sex,
-        "age": patient.today().year - (patient.birth_year or 1990) - 1,
-    }
+    age = diary.patient.today().year - (diary.patient.birth_year or 1990) - 1
+    answers["person"] |= {"sex": diary.patient.sex, "age": age}
     diary.extra.append((Intake, {"date": _ago(diary, 3), "answers": answers, "finished": True}))
 
 
 def pregnant(diary: Diary) -> None:
     _set(diary, sex="female", birth_year=diary.patient.today().year - 31)
     _headaches(diary, lambda ago: 0.2)
-    diary.days[max(diary.days)]["notes"] = (
-        "Positive pregnancy test. Should I keep taking my tablets?"
-    )
+    _note(diary, "Positive pregnancy test. Should I keep taking my tablets?")
 
 
 def stopped_preventive(diary: Diary) -> None:
     course = {"drug": "Topiramate", "date": _ago(diary, 70)}
     stop = {"stopped_on": _ago(diary, 3), "stop_reason": "side_effects"}
     diary.extra = [(Course, course | stop)]
-    diary.days[max(diary.days)]["notes"] = "The tingling in my hands has gone since I stopped."
+    _note(diary, "The tingling in my hands has gone since I stopped.")
 
 
 def has_a_trigger(diary: Diary) -> None:
     for answers in diary.days.values():
-        answers["headache"] = diary.dice.random() < (
-            0.6 if "alcohol" in answers["triggers"] else 0.18
-        )
+        chance = 0.6 if "alcohol" in answers["triggers"] else 0.18
+        answers["headache"] = diary.dice.random() < chance
 
 
 STORIES = [

@@ -31,11 +31,9 @@ def enter(request: HttpRequest, email: str) -> HttpResponse:
 
 
 def _end_running_attacks(patient: Patient) -> None:
-    """So that each visitor starts from "Headache started"."""
+    """Ends them, so that each visitor starts from "Headache started"."""
     now = patient.now().replace(microsecond=0)
-    for attack in Attack.objects.filter(
-        patient=patient, end=None, end_unknown=False, deleted=False
-    ):
+    for attack in Attack.objects.live().filter(patient=patient, end=None, end_unknown=False):
         writes.edit(patient, attack, {"end": max(now, attack.start)})
 
 

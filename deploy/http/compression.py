@@ -14,7 +14,7 @@ class _Unpadded(GZipMiddleware):
 
 
 def compress(get_response: View) -> Callable[[HttpRequest], HttpResponseBase]:
-    """Django pads a reply at random, to hide the length of its secrets. A static file has none."""
+    """Compresses replies. All but static files are padded, to hide the length of their secrets."""
     padded, unpadded = GZipMiddleware(get_response), _Unpadded(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponseBase:

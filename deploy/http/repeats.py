@@ -15,6 +15,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 
 from deploy.middleware import View
 from diary.models import FormReply
@@ -36,7 +37,7 @@ class Sending:
         self.row = FormReply.objects.filter(digest=self.digest)
 
     def claim(self) -> bool:
-        """Whether this is the first time that it has come."""
+        """Records the sending, and says whether this is the first time that it has come."""
         try:
             with transaction.atomic():
                 FormReply.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
@@ -46,9 +47,8 @@ class Sending:
         return True
 
     def keep(self, response: HttpResponse, user: Any) -> None:
-        if (
-            response.streaming or response.status_code >= 400
-        ):  # It did nothing, so it may be retried.
+        """Stores the reply. After an error the form did nothing, so it may be sent again."""
+        if response.streaming or response.status_code >= 400:
             self.row.delete()
             return
         cookies = [morsel.OutputString() for morsel in response.cookies.values()]
@@ -73,7 +73,7 @@ class Sending:
 
 
 def keep_replies(get_response: View) -> View:
-    """Outside the session's middleware, so that a reply is kept with its cookies."""
+    """Keeps each form's reply. It is outside the session's middleware, so as to keep cookies too."""
 
     def middleware(request: Any) -> HttpResponse:
         request.sending = request.first_reply = None
@@ -85,14 +85,8 @@ def keep_replies(get_response: View) -> View:
     return middleware
 
 
-class NoticeRepeats:
-    """After the limits on rate and size, and before the CSRF check, which a sign-in upsets."""
-
-    def __init__(self, get_response: View) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
+class NoticeRepeats(MiddlewareMixin):
+    """Answers a repeat. It is after the limits, and before the CSRF check that a sign-in upsets."""
 
     def process_view(self, request: Any, *_: Any) -> HttpResponse | None:
         is_form = request.content_type == "application/x-www-form-urlencoded"

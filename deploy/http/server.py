@@ -46,7 +46,7 @@ def serve(*, host: str, port: int, workers: int, load: Callable[[str], Any]) -> 
 
 
 def _allow_many_connections() -> None:
-    """A shell or systemd starts a process with room for 1,024 open files, or only 256."""
+    """Raises the limit on open files, which a shell or systemd sets at 1,024 or only 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else hard
     with suppress(ValueError, OSError):

@@ -10,7 +10,7 @@ from django.db import OperationalError
 
 class Utility(ManagementUtility):
     def main_help_text(self, commands_only: bool = False) -> str:
-        """Without Django's commands for developers, some of which destroy data."""
+        """Lists the commands, without Django's own for developers, some of which destroy data."""
         if commands_only or not apps.ready:
             return super().main_help_text(commands_only)
         ours = [name for name, app in get_commands().items() if app in ("clinic", "deploy")]

@@ -8,9 +8,8 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from deploy import environment
 
-PUBLIC_URL = (environment.url("CEPHALOG_URL", "https", "http") or "http://127.0.0.1:8000").rstrip(
-    "/"
-)
+address = environment.url("CEPHALOG_URL", "https", "http") or "http://127.0.0.1:8000"
+PUBLIC_URL = address.rstrip("/")
 public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", public.hostname]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]

@@ -10,7 +10,7 @@ from deploy import data_folder, environment, secret_key
 
 
 def folder() -> Path:
-    """Made only when needed: with a database and a key from outside, the disk can be read-only."""
+    """Makes the data folder. With a database and a key from outside, none is needed."""
     return data_folder.private_folder(data_folder.location())
 
 

@@ -6,7 +6,7 @@ are merged: no filter has to pass over the millions of events that it does not w
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import F, Q, QuerySet
 
@@ -30,7 +30,7 @@ class Page(NamedTuple):
 
 
 def actions(clinic: Clinic) -> list[str]:
-    """Each is one step in the index, where DISTINCT would read all of it."""
+    """Lists the actions in a clinic's trail, by stepping through an index that DISTINCT reads whole."""
     names = AuditEvent.objects.filter(clinic=clinic).order_by("action")
     found = [""]
     while name := names.filter(action__gt=found[-1]).values_list("action", flat=True).first():
@@ -39,7 +39,8 @@ def actions(clinic: Clinic) -> list[str]:
 
 
 def events(clinic: Clinic, patient: Patient | None, actor_id: int | None) -> QuerySet[AuditEvent]:
-    """Only the narrowest condition may use its index. Adding 0 hides the others from the planner."""
+    """Returns a clinic's events, about one patient or by one actor if those are given."""
+    # Only the narrowest condition may use its index. Adding 0 hides the others from the planner.
     given = {"patient_id": patient and patient.pk, "actor_id": actor_id, "clinic_id": clinic.pk}
     narrowest, *others = ((name, value) for name, value in given.items() if value)
     rows = AuditEvent.objects.filter(narrowest)
@@ -49,7 +50,7 @@ def events(clinic: Clinic, patient: Patient | None, actor_id: int | None) -> Que
 
 
 def of_removed(clinic: Clinic, reference: str) -> QuerySet[AuditEvent]:
-    """The events of patients with this reference whom the undoing of an import removed."""
+    """Returns the events of patients with this reference whom the undoing of an import removed."""
     theirs = {f"detail__{AuditEvent.REMOVED_PATIENT}__iexact": reference}
     rows = AuditEvent.objects.filter(clinic=clinic, patient=None, **theirs)
     # Each has this action, whose index spares a search of the whole trail for anyone else.
@@ -57,13 +58,13 @@ def of_removed(clinic: Clinic, reference: str) -> QuerySet[AuditEvent]:
 
 
 def page(sources: Iterable[QuerySet[AuditEvent]], cursor: str, size: int) -> Page:
-    """Each source is of one action."""
+    """Merges the newest events before the cursor. Each source must be of one action."""
     before = Q()
     if cursor:
         time, pk = map(int, cursor.split("-"))
         at = EPOCH + time * MICROSECOND
         before = Q(at__lte=at) & (Q(at__lt=at) | Q(pk__lt=pk))
-    newest: list[Any] = []
+    newest: list[tuple[datetime, int]] = []
     for source in sources:
         newest += source.filter(before).order_by("-at", "-pk").values_list("at", "pk")[: size + 1]
     ids = [pk for _, pk in sorted(newest, reverse=True)[:size]]
@@ -75,7 +76,7 @@ def page(sources: Iterable[QuerySet[AuditEvent]], cursor: str, size: int) -> Pag
 
 
 def readers(patient: Patient, cursor: str, size: int) -> Page:
-    """Others' reads, and every export. Those of the whole clinic count from when they joined it."""
+    """Returns others' reads of a record, and its exports, with the clinic's since they joined."""
     own = AuditEvent.objects.filter(patient=patient)
     added = own.filter(action=Action.PATIENT_CREATE).values_list("at", flat=True).first()
     everyone = AuditEvent.objects.filter(
@@ -85,7 +86,7 @@ def readers(patient: Patient, cursor: str, size: int) -> Page:
 
 
 def staff(clinic: Clinic) -> QuerySet[User]:
-    """With those who have left."""
+    """Returns a clinic's staff, with those who have left."""
     joined = AuditEvent.objects.filter(clinic=clinic, action=Action.STAFF_JOIN).values("actor")
     changes = AuditEvent.objects.filter(clinic=clinic, action=Action.STAFF_ROLE)
     known = Q(pk__in=joined) | Q(pk__in=list(changes.values_list("detail__user", flat=True)))

@@ -37,7 +37,8 @@ def change_settings(clinic: Clinic, actor: Any, **settings: Any) -> None:
 def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any] | None) -> None:
     """Puts a licensed text into use, or with None the shipped prompts."""
     wordings = clinic.wordings.filter(instrument=instrument)
-    earlier = next((row.key for row in wordings.filter(in_use=True)), SHIPPED_WORDING)
+    in_use = wordings.filter(in_use=True).first()
+    earlier = {"wording": in_use.key if in_use else SHIPPED_WORDING}
     wordings.update(in_use=False)
     if text is not None:
         # The same questions are the same wording, so saving twice does not break the trend.
@@ -45,9 +46,7 @@ def set_wording(clinic: Clinic, actor: Any, instrument: str, text: dict[str, Any
         Wording.objects.update_or_create(
             clinic=clinic, instrument=instrument, **asked, defaults={**text, "in_use": True}
         )
-    audit.log(
-        Action.CLINIC_WORDING, clinic, actor, instrument=instrument, earlier={"wording": earlier}
-    )
+    audit.log(Action.CLINIC_WORDING, clinic, actor, instrument=instrument, earlier=earlier)
 
 
 @transaction.atomic
@@ -77,7 +76,7 @@ def change_patient(patient: Patient, actor: Any, **details: Any) -> None:
 
 
 def _withdraw(clinic: Clinic, person: training_sets.Person) -> None:
-    """Agreeing again waits for the daily training. So toggling deletes, and retrains, only once."""
+    """Deletes the models that hold a person. Agreeing again waits for the daily training."""
     if versions := training_sets.remove(clinic, person):
         audit.log(Action.MODEL_DELETE, clinic, versions=versions)
         rescoring.after_withdrawal(clinic, versions)

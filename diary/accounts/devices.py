@@ -24,7 +24,7 @@ SYSTEMS = {name: name for name in ("iPhone", "iPad", "Android", "Windows", "Mac"
 
 
 def describe(user_agent: str) -> str:
-    """Enough to tell one's devices apart, such as "iPhone · Safari", and no more."""
+    """Names a device, such as "iPhone · Safari": enough to tell it apart, and no more."""
     names = (
         next((name for mark, name in known.items() if mark in user_agent), "")
         for known in (SYSTEMS, BROWSERS)
@@ -33,7 +33,7 @@ def describe(user_agent: str) -> str:
 
 
 def sessions(user: User) -> list[tuple[Session, str]]:
-    """Each signed-in browser with its description, the last used first."""
+    """Returns each signed-in browser with its description, the last used first."""
     rows = user.sessions.filter(expires_at__gt=timezone.now()).order_by("-used_at")
     return [
         (row, data.get("device", ""))
@@ -87,7 +87,7 @@ def change_password(user: User, password: str, actor: Any) -> None:
 
 @transaction.atomic
 def turn_off_password(user: User) -> None:
-    """Also ends a sign-in that has passed the password and waits for its second factor."""
+    """Removes their password, and ends every sign-in, even one that awaits its second factor."""
     if user.has_usable_password():
         user.set_unusable_password()
         user.save(update_fields=["password"])

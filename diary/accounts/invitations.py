@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -30,10 +31,14 @@ def invite_staff(clinic: Clinic, email: str, role: str, actor: Any = None) -> st
 
 @transaction.atomic
 def invite_patient(patient: Patient, actor: Any) -> str:
-    """For a patient who has an account, the link needs a code too. See `recovery`."""
+    """Returns a new link's secret. If they have an account, it needs a code too: see `recovery`."""
     Invitation.objects.filter(patient=patient).delete()
     audit.log(Action.PATIENT_INVITE, patient, actor)
     return _invite(clinic=patient.clinic, patient=patient, made_by=actor)
+
+
+def link(secret: str) -> str:
+    return settings.PUBLIC_URL + reverse("diary:join", args=[secret])
 
 
 def open_invitation(secret: str) -> Invitation | None:
@@ -44,7 +49,7 @@ def open_invitation(secret: str) -> Invitation | None:
 def join_as_patient(
     invitation: Invitation, email: str, password: str, *, allows_training: bool
 ) -> User:
-    """A recorded refusal stands, since staff could have opened the link themselves."""
+    """Makes the patient's account. A recorded refusal stands, as staff could have used the link."""
     patient = invitation.patient
     assert patient is not None
     user = _claim(invitation, User(), email, password)
@@ -59,7 +64,7 @@ def join_as_patient(
 
 @transaction.atomic
 def recover(invitation: Invitation, email: str, password: str) -> User:
-    """For a link whose code has passed. Both of its makers answer for it."""
+    """Sets a patient's address and password, once their link's code has passed."""
     patient = invitation.patient
     assert patient is not None
     assert patient.user is not None

@@ -11,7 +11,7 @@ from datetime import datetime
 from enum import StrEnum
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from django.conf import settings
 from django.db import transaction
@@ -36,6 +36,20 @@ class Act(StrEnum):
     BACKUP = "backup"
 
 
+class Entry(TypedDict, total=False):
+    """One line of the ledger. Each has `at` and `act`, and whichever others its act needs."""
+
+    at: datetime
+    act: str
+    clinic: str  # Its slug.
+    patient: str | None  # Their `uid`.
+    reference: str  # Its digest.
+    account: str  # See `account_name`.
+    allows: bool | None
+    role: str | None
+    password: str  # Its digest.
+
+
 def path() -> Path:
     return Path(settings.BACKUP_DIR, NAME)
 
@@ -47,39 +61,39 @@ def start() -> None:
 
 
 def note_backup(made_at: datetime) -> None:
-    """Lets a restore tell this backup's ledger from an empty one, or another service's."""
-    _append({"at": made_at.isoformat(), "act": Act.BACKUP})
+    """Notes a backup, so that a restore can tell its ledger from an empty one, or another's."""
+    _append(Entry(at=made_at, act=Act.BACKUP))
 
 
 def note_erasure(clinic: Clinic, reference: str, patient: Patient | None) -> None:
-    uid = patient and str(patient.uid)
-    _note(Act.ERASURE, clinic=clinic.slug, patient=uid, reference=reference_digest(reference))
+    uid, digest = str(patient.uid) if patient else None, reference_digest(reference)
+    _note(Entry(act=Act.ERASURE, clinic=clinic.slug, patient=uid, reference=digest))
 
 
 def note_consent(patient: Patient) -> None:
-    _note(Act.CONSENT, patient=str(patient.uid), allows=patient.allows_training)
+    _note(Entry(act=Act.CONSENT, patient=str(patient.uid), allows=patient.allows_training))
 
 
 def note_role(user: User, clinic: Clinic, role: str | None) -> None:
-    _note(Act.ROLE, account=account_name(user), clinic=clinic.slug, role=role)
+    _note(Entry(act=Act.ROLE, account=account_name(user), clinic=clinic.slug, role=role))
 
 
 def note_password(user: User) -> None:
-    _note(Act.PASSWORD, account=account_name(user), password=password_digest(user))
+    _note(Entry(act=Act.PASSWORD, account=account_name(user), password=password_digest(user)))
 
 
 def note_account(act: Act, user: User) -> None:
-    _note(act, account=account_name(user))
+    _note(Entry(act=act, account=account_name(user)))
 
 
 def account_name(user: User) -> str:
-    """A patient's is random, since a digest of their address would show that they are one."""
+    """Names an account. A patient's is their `uid`, since an address's digest could be tested."""
     uid = Patient.objects.filter(user=user).values_list("uid", flat=True).first()
     return str(uid) if uid else sha256(user.email.encode()).hexdigest()
 
 
 def password_digest(user: User) -> str:
-    """Tells whether a stored hash is this one. Without its salt, no password can be tried on it."""
+    """Identifies a password's hash. Without its salt, no password can be tried on the result."""
     return sha256(user.password.encode()).hexdigest()[:16]
 
 
@@ -87,16 +101,17 @@ def reference_digest(reference: str) -> str:
     return salted_hmac("cephalog.ledger", reference.lower(), algorithm="sha256").hexdigest()
 
 
-def _note(act: Act, **facts: Any) -> None:
+def _note(facts: Entry) -> None:
     # Timed after the commit, so whatever a backup lacks is later than that backup.
-    transaction.on_commit(lambda: _append({"at": timezone.now().isoformat(), "act": act, **facts}))
+    transaction.on_commit(lambda: _append(Entry(at=timezone.now()) | facts))
 
 
-def _append(entry: dict[str, Any]) -> None:
+def _append(entry: Entry) -> None:
+    line = json.dumps(entry, default=datetime.isoformat)
     try:
         start()
         with path().open("a") as file:
-            file.write(f"\n{json.dumps(entry)}")  # A line that a crash cut short stays apart.
+            file.write(f"\n{line}")  # A line that a crash cut short stays apart.
             file.flush()
             os.fsync(file.fileno())
     except OSError as error:

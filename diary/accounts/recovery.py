@@ -19,8 +19,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
-from diary.accounts import audit, devices, ledger, second_factor
-from diary.accounts import events as account_events
+from diary.accounts import audit, devices, events, ledger, second_factor
 from diary.accounts.audit_actions import Action
 from diary.accounts.signin.credentials import digest
 from diary.models import AuditEvent, Clinic, Invitation, Membership, Patient, User
@@ -59,7 +58,7 @@ def issue_code(patient: Patient, *, by: User) -> str:
 
 
 def check_code(link: Invitation, code: str) -> None:
-    """Call it outside a transaction, so that a wrong code is counted."""
+    """Raises ValidationError if the code is wrong. Call it outside a transaction, so that counts."""
     usable = Invitation.objects.filter(pk=link.pk, attempts__lt=MOST_ATTEMPTS)
     if not link.code_digest or not usable.update(attempts=F("attempts") + 1):
         raise ValidationError({"code": _("Ask your clinic for a code for this link.")})
@@ -76,11 +75,11 @@ def lock_recovered(clinic: Clinic, *, by: User | None) -> list[Patient]:
     That person may be who holds it. Its address goes back to the last that they had no hand in.
     """
     staff = {None, *clinic.memberships.values_list("user", flat=True)}
-    events = AuditEvent.objects.filter(
+    trail = AuditEvent.objects.filter(
         clinic=clinic, action__in=[Action.PATIENT_RECOVER, Action.PATIENT_LOCK]
     )
     addresses: dict[Patient, str] = {}
-    for event in events.exclude(patient=None).select_related("patient__user").order_by("pk"):
+    for event in trail.exclude(patient=None).select_related("patient__user").order_by("pk"):
         assert event.patient is not None
         helpers = {event.actor_id, event.detail.get("confirmed_by")}
         if event.action == Action.PATIENT_LOCK or helpers <= staff:
@@ -104,14 +103,14 @@ def password_link(member: Membership, *, by: User) -> str:
             f"{user.label} has no authenticator app, so the link alone would open their account. "
             "Ask whoever runs this service to set their password."
         )
-    account_events.log(Action.ACCOUNT_PASSWORD_LINK, user, by)
+    events.log(Action.ACCOUNT_PASSWORD_LINK, user, by)
     key = app_settings.PASSWORD_RESET_TOKEN_GENERATOR().make_token(user)
     path = reverse("account_reset_password_from_key", args=[user_pk_to_url_str(user), key])
     return settings.PUBLIC_URL + path
 
 
 def check_may_let_in(member: Membership, *, by: User) -> None:
-    """For an administrator who is about to replace one of a colleague's two factors."""
+    """Raises ValidationError unless this administrator may replace a colleague's password or app."""
     if member.user == by:
         raise ValidationError("Change your own password or app on your account page.")
     run = by.memberships.filter(role=Membership.Role.ADMINISTRATOR).values("clinic")
@@ -127,20 +126,19 @@ def has_made_password_link(member: Membership, *, by: User) -> bool:
 
 
 def end_password_links(clinic: Clinic, *, made_by: User) -> None:
-    """Such a link is signed with its owner's last sign-in, so moving that on ends it."""
+    """Ends someone's password links, by moving on the last sign-in with which each is signed."""
     made = _lately(clinic).filter(action=Action.ACCOUNT_PASSWORD_LINK, actor=made_by)
     owners = User.objects.filter(pk__in=list(made.values_list("detail__user", flat=True)))
     owners.update(last_login=Coalesce("last_login", Value(timezone.now())) + timedelta(seconds=1))
 
 
 def invited_by(user: User, clinic: Clinic) -> list[str]:
-    """Accounts that this person's invitations made, the latest first. Any could be their own."""
-    events = clinic.auditevent_set.order_by("-pk")
-    emails = events.filter(action=Action.STAFF_INVITE, actor=user).values_list(
-        "detail__email", flat=True
-    )
-    staff = clinic.memberships.filter(user__email__in=list(emails)).select_related("user")
-    joined = events.filter(action=Action.PATIENT_JOIN, detail__invited_by=user.pk)
+    """Names the accounts that this person's invitations made. Any could be their own."""
+    trail = clinic.auditevent_set.order_by("-pk")
+    invited = trail.filter(action=Action.STAFF_INVITE, actor=user)
+    emails = list(invited.values_list("detail__email", flat=True))
+    staff = clinic.memberships.filter(user__email__in=emails).select_related("user")
+    joined = trail.filter(action=Action.PATIENT_JOIN, detail__invited_by=user.pk)
     return [
         *(f"{member.user.label} (staff)" for member in staff),
         *(
@@ -158,7 +156,7 @@ def is_locked(patient: Patient) -> bool:
 
 
 def _might_be(user: User, clinic: Clinic) -> set[User]:
-    """They themselves, whoever has lately let them in, and so on."""
+    """Returns the user, whoever has lately let them in, whoever let those in, and so on."""
     found, unchecked = {user}, [user]
     while unchecked:
         person = unchecked.pop()
@@ -177,7 +175,8 @@ def _lately(clinic: Clinic) -> QuerySet[AuditEvent]:
 def _lock(patient: Patient, address: str, by: User | None) -> None:
     if user := patient.user:
         is_taken = User.objects.filter(email=address).exclude(pk=user.pk).exists()
-        earlier, user.email = user.email, f"{patient.uid}@locked.invalid" if is_taken else address
+        earlier = user.email
+        user.email = f"{patient.uid}@locked.invalid" if is_taken else address
         # With none, no reset is sent: an address that they gave up may be someone else's by now.
         user.set_password(secrets.token_urlsafe() if earlier == address else None)
         user.save(update_fields=["email", "password"])

@@ -17,8 +17,9 @@ class FileError(Exception):
     """What is wrong with a file, in words for whoever supplied it."""
 
     def __init__(self, *problems: str) -> None:
-        more = len(problems) - MAX_LISTED
-        lines = [*problems[:MAX_LISTED], *([f"… and {more:,} more."] if more > 0 else [])]
+        lines = list(problems[:MAX_LISTED])
+        if len(problems) > MAX_LISTED:
+            lines.append(f"… and {len(problems) - MAX_LISTED:,} more.")
         super().__init__("\n".join(lines))
 
 
@@ -36,7 +37,7 @@ class Question(FileError):  # noqa: N818
 
 @contextmanager
 def opened(path: Path) -> Iterator[BinaryIO]:
-    """Whatever goes wrong in reading it is a FileError that names the file."""
+    """Opens a file. Whatever goes wrong in reading it is a FileError that names it."""
     try:
         with path.open("rb") as file:
             yield file

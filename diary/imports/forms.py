@@ -192,13 +192,11 @@ class AnswersForm(forms.Form):
 
     def _drug(self, number: int, name: str) -> forms.BoundField:
         classes = class_names()
+        kinds = [(kind.value, classes[kind]) for kind in drugs.DrugClass if kind != "unknown"]
         options = [
             ("", _("Another headache medicine")),
             (medicines.IGNORE, _("Not a medicine")),
-            (
-                _("One of these kinds"),
-                [(kind.value, classes[kind]) for kind in drugs.DrugClass if kind != "unknown"],
-            ),
+            (_("One of these kinds"), kinds),
             (_("Another name for"), sorted((drug.name, drug.name) for drug in drugs.CATALOGUE)),
         ]
         chosen = self.earlier.drugs.get(name, "")

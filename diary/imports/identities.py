@@ -58,17 +58,16 @@ def check(clinic: Clinic, contents: Contents) -> None:
     ]
     if differing:
         taken = {cells.plain_reference(name) for name in (*ours, *contents.diaries)}
-        raise MismatchError(
-            [
-                Mismatch(
-                    reference=reference,
-                    in_file=describe(contents.diaries[reference].details),
-                    here=describe(ours[reference]),
-                    free_reference=_free_reference(reference, taken),
-                )
-                for reference in differing[:MOST_ASKED]
-            ]
-        )
+        mismatches = [
+            Mismatch(
+                reference=reference,
+                in_file=describe(contents.diaries[reference].details),
+                here=describe(ours[reference]),
+                free_reference=_free_reference(reference, taken),
+            )
+            for reference in differing[:MOST_ASKED]
+        ]
+        raise MismatchError(mismatches)
 
 
 def destinations(clinic: Clinic, contents: Contents) -> list[str]:

@@ -77,11 +77,8 @@ class Recorded:
         if stored is None or (isinstance(entry, Attack) and entry.start != stored.start):
             return None
         old, new = stored._asdict(), entry.written()
-        gained = {
-            name: value
-            for name, value in new.items()
-            if old[name] in (None, "") and value not in (None, "")
-        }
+        given = (name for name, value in new.items() if value is not None and value != "")
+        gained = {name: new[name] for name in given if old[name] in (None, "")}
         if "end" in gained:
             gained["end_unknown"] = False
         if new.get("headache") is not None:
@@ -90,7 +87,7 @@ class Recorded:
                 gained["attacks_only"] = new["attacks_only"]
         if not gained or days.contradiction(old | gained):
             return None
-        result = _entry(type(entry), old | gained, id=None)
+        result = _entry(type(entry), old | gained)
         result.earlier = {name: old[name] for name in (*gained, "import_id")}  # For undoing.
         return result
 
@@ -121,8 +118,11 @@ def new_entries(patient: Patient | None, diary: Diary) -> tuple[list[Entry], Cou
 
 
 def _rows(patient: Patient | None, kind: str) -> list[Any]:
+    if patient is None:
+        return []
     model = ENTRY_MODELS[kind]
-    return list(model.objects.filter(patient=patient).values_list(named=True)) if patient else []
+    names = [name for name in _defaults(model) if name not in ("id", "field_versions")]
+    return list(model.objects.filter(patient=patient).values_list(*names, named=True))
 
 
 def _entries(diary: Diary) -> Iterator[Entry]:

@@ -15,7 +15,7 @@ MOST_BYTES = 1_000_000_000
 
 
 def bytes_left(patient: Patient) -> int:
-    """Counts from the audit trail, so that discarding or undoing a file frees nothing."""
+    """Returns what is left today. It counts from the audit trail, so undoing frees nothing."""
     uploads = AuditEvent.objects.filter(
         patient=patient,
         action=Action.IMPORT_UPLOAD,

@@ -22,16 +22,16 @@ taken_out = Signal()  # With `patient`, for each who stays.
 
 
 def may_undo(source: Import, user: Any) -> bool:
-    """Whoever imported the file may, and the clinic's administrators."""
+    """Says whether the user imported the file, or is an administrator of its clinic."""
     administrators = source.clinic.memberships.filter(role=Membership.Role.ADMINISTRATOR)
     return source.actor_id == user.pk or administrators.filter(user=user).exists()
 
 
 @transaction.atomic
 def undo(source: Import, actor: Any) -> None:
-    """Latest first, since a later import left out whatever this one had stored.
+    """Takes out a finished import, and deletes it. `actor` is None for the command line.
 
-    `actor` is None for the command line.
+    The latest must go first, since it left out whatever an earlier one had stored.
     """
     if actor and not may_undo(source, actor):
         raise PermissionDenied("Only an administrator, or whoever imported it, can undo an import.")
@@ -51,8 +51,8 @@ def undo(source: Import, actor: Any) -> None:
 
 
 def take_out(source: Import, actor: Any) -> None:
-    """What anyone has edited since stays, and so does a new patient who has anything else."""
-    tables = [model for model in apps.get_models() if issubclass(model, Importable)]
+    """Deletes what an import stored. Edits stay, as does a new patient who has anything else."""
+    tables: list[Any] = [model for model in apps.get_models() if issubclass(model, Importable)]
     touched = list(source.patients.select_related("patient__clinic").order_by("patient"))
     if not touched:
         return
@@ -62,30 +62,26 @@ def take_out(source: Import, actor: Any) -> None:
     for change in touched:
         writes.purge_imported(change.patient, source.pk, change.completed)
     for model in (model for model in tables if not issubclass(model, Entry)):
-        model._default_manager.filter(import_id=source.pk).delete()
+        model.objects.filter(import_id=source.pk).delete()
     for change in touched:
-        patient = change.patient
-        change.delete()
-        audit.log(Action.IMPORT_UNDO, patient, actor, number=source.pk)
-        unedited = [
-            name for name, text in change.filled.items() if str(getattr(patient, name)) == text
-        ]
-        if (
-            change.created
-            and len(unedited) == len(change.filled)
-            and not _is_in_use(patient, tables)
-        ):
-            _remove(patient)
-            continue
-        blanks = {
-            name: Patient._meta.get_field(name).get_default()  # type: ignore[union-attr]
-            for name in unedited
-            if name != "allows_training" and not change.created
-        }
-        clinics.change_patient(patient, actor, **blanks)
-        taken_out.send(None, patient=patient, actor=actor)
+        _undo_details(change, actor, tables)
     rescoring.after_withdrawal(source.clinic, versions)
     audit.log(Action.IMPORT_UNDO, source.clinic, actor, number=source.pk, **source.stored)
+
+
+def _undo_details(change: ImportedPatient, actor: Any, tables: list[Any]) -> None:
+    """Removes a patient whom the import added, or clears the details that it filled in."""
+    patient = change.patient
+    change.delete()
+    audit.log(Action.IMPORT_UNDO, patient, actor, number=change.source_id)
+    unedited = {name for name, text in change.filled.items() if str(getattr(patient, name)) == text}
+    if change.created and unedited == change.filled.keys() and not _is_in_use(patient, tables):
+        _remove(patient)
+        return
+    cleared = [] if change.created else sorted(unedited - {"allows_training"})
+    blank = Patient()
+    clinics.change_patient(patient, actor, **{name: getattr(blank, name) for name in cleared})
+    taken_out.send(None, patient=patient, actor=actor)
 
 
 def _remove(patient: Patient) -> None:

@@ -19,9 +19,8 @@ def data(request: HttpRequest) -> HttpResponse:
     # So that the browser can refuse a file before sending it.
     form.max_bytes, form.too_large = quota.bytes_left(patient), quota.refusal()
     sources = patient.import_set.filter(by_patient=True).order_by("-pk")[:50]
-    return render(
-        request, "diary/data.html", {"patient": patient, "form": form, "sources": sources}
-    )
+    context = {"patient": patient, "form": form, "sources": sources}
+    return render(request, "diary/data.html", context)
 
 
 data.max_body_bytes = uploads.MAX_BYTES  # type: ignore[attr-defined]

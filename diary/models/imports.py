@@ -32,13 +32,13 @@ class Import(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     state = models.CharField(max_length=10, choices=State, default=State.READING, db_index=True)
     progress = models.SmallIntegerField(default=0)  # Per cent.
-    answers = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # See `importers.contents`.
+    answers = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # Fields of `Answers`.
     preview = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # Goes when the file does.
     stored = models.JSONField(default=dict)  # Counts.
     erased = models.JSONField(default=list)  # Since its upload. See `diary.imports.erased`.
 
     def sample(self) -> list[dict[str, Any]]:
-        """With times as the patient's clock read, which templates would otherwise convert."""
+        """Returns the preview's first entries, with local times that templates will not convert."""
         return [
             row
             | {"date": date.fromisoformat(row["date"])}
@@ -71,6 +71,8 @@ class UploadPart(models.Model):
 
 
 class Importable(models.Model):
+    """A row that an import may have stored, and that undoing it then takes out."""
+
     # Cleared by any edit, so that undoing an import never takes someone's own work with it.
     import_id = models.BigIntegerField(null=True, editable=False)
 

@@ -35,7 +35,7 @@ class Owner:
         return cls(str(patient.uid), email, patient.clinic.slug, patient.reference, patient.name)
 
     def is_same_person(self, other: "Owner") -> bool:
-        """Asks for two of the e-mail address, the clinic's reference and the name to agree.
+        """Says whether two of the e-mail address, the clinic's reference and the name agree.
 
         One is not enough: anyone can type an address, a restore frees references for other
         people, and names are shared. Any two include one that only staff can set.

@@ -38,7 +38,7 @@ class Resent:
 def take_back(
     patient: Patient, resent: Sequence[Resent], *, actor: Any
 ) -> list[writes.Outcome | None]:
-    """Returns each entry's outcome, or None where its import was undone."""
+    """Stores what the server has lost. Returns each outcome, or None if its import was undone."""
     writes.lock(patient)
     outcomes = {
         (model, entry.key): writes.Outcome(entry, created=False)

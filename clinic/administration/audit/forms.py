@@ -33,7 +33,7 @@ class AuditForm(forms.Form):
             self.add_error("last", "This is before the first date.")
 
     def period(self) -> Q:
-        """Whole days, by the clinic's clock."""
+        """Returns the filter for the chosen dates, as whole days by the clinic's clock."""
         zone, period = ZoneInfo(self.clinic.timezone), Q()
         if first := self.cleaned_data["first"]:
             period &= Q(at__gte=datetime.combine(first, time.min, zone))

@@ -82,12 +82,8 @@ _WORDS: dict[str, str] = {
     action: text for actions in _BY_KIND.values() for action, text in actions.items()
 }
 _PATH = re.compile(r"/(api|clinic)/[^/]+/(patients/\d+/)?(.*)")
-_USERS = (
-    "user",
-    "clinician_id",
-    "invited_by",
-    "confirmed_by",
-)  # Details that hold an account's id.
+# Details that hold an account's id.
+_USERS = ("user", "clinician_id", "invited_by", "confirmed_by")
 _REPLACED = ("earlier", "corrected", "history")
 
 
@@ -136,17 +132,14 @@ def _earlier(detail: Mapping[str, Any], names: Mapping[int, str]) -> Iterable[st
     for case, code in (detail.get("corrected") or {}).items():
         yield f"Case {case} was {code}"
     for change in detail.get("history", []):
-        key = (
-            change["id"] if change["kind"] == "check_in" else change["id"][:8]
-        )  # A date, or a UUID.
-        entry = f"{_label(change['kind']).capitalize()} {key}"
-        if earlier := change.get("earlier"):
-            is_deletion = earlier == {"deleted": False}
-            yield (
-                f"{entry} was deleted"
-                if is_deletion
-                else f"{entry}, before — {_text(earlier, names)}"
-            )
+        is_date = change["kind"] == "check_in"  # Any other id is a long UUID.
+        entry = (
+            f"{_label(change['kind']).capitalize()} {change['id'] if is_date else change['id'][:8]}"
+        )
+        if change.get("earlier") == {"deleted": False}:
+            yield f"{entry} was deleted"
+        elif earlier := change.get("earlier"):
+            yield f"{entry}, before — {_text(earlier, names)}"
         if lost := change.get("conflicts"):
             yield f"{entry}: a later edit overruled {_text(lost, names)}"
 

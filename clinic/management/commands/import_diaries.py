@@ -2,6 +2,7 @@ import shlex
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -61,6 +62,7 @@ class Command(ClinicCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         add = parser.add_argument
+        add_repeatable = partial(add, action="append")
         add("file", type=Path)
         add("--patient", type=cells.reference, metavar="REF", help="For a file of one person.")
         add(
@@ -76,24 +78,16 @@ class Command(ClinicCommand):
             action="store_true",
             help="Confirms that every attack was logged, so the days between had no headache.",
         )
-        add(
-            "--column",
-            type=column,
-            action="append",
-            metavar="HEADING=COLUMN",
-            help="Maps a column.",
-        )
-        add("--drug", type=drug, action="append", metavar="NAME=DRUG", help="Maps an unknown drug.")
-        add(
+        add_repeatable("--column", type=column, metavar="HEADING=COLUMN", help="Maps a column.")
+        add_repeatable("--drug", type=drug, metavar="NAME=DRUG", help="Maps an unknown drug.")
+        add_repeatable(
             "--new-reference",
             type=new_reference,
-            action="append",
             metavar="REF=NEW",
             help="Adds the file's patient as a new one, where REF is someone else here.",
         )
-        add(
+        add_repeatable(
             "--same-person",
-            action="append",
             metavar="REF",
             help="Confirms that it is this patient, though the name, birth year or sex differs.",
         )

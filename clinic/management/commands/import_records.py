@@ -14,16 +14,15 @@ from diary.imports.reading import cells
 from diary.models import Clinic
 
 
-def _store_cases(clinic: Clinic, rows: list[case_file.PastCase], dry_run: bool) -> str:
+def _store_cases(clinic: Clinic, rows: list[case_file.PastCase], *, dry_run: bool) -> str:
     new, corrected = cases.import_cases(clinic, rows, dry_run=dry_run)
-    return (
-        f"{new + corrected:,} of {len(rows):,} cases."
-        + f" Of those, corrected diagnoses: {corrected:,}." * bool(corrected)
-        + " The rest are already there." * (new + corrected < len(rows))
-    )
+    report = f"{new + corrected:,} of {len(rows):,} cases."
+    if corrected:
+        report += f" Of those, corrected diagnoses: {corrected:,}."
+    return report if new + corrected >= len(rows) else f"{report} The rest are already there."
 
 
-def _store_cycles(clinic: Clinic, rows: list[cohort_file.ImportedCycle], dry_run: bool) -> str:
+def _store_cycles(clinic: Clinic, rows: list[cohort_file.ImportedCycle], *, dry_run: bool) -> str:
     new, corrected = cohort.import_cycles(clinic, rows, dry_run=dry_run)
     unchanged = len(rows) - new - corrected
     return f"{new:,} new cycles and {corrected:,} corrected. Unchanged: {unchanged:,}."
@@ -62,4 +61,4 @@ class Command(ClinicCommand):
         except FileError as error:
             raise CommandError(f"Nothing was stored.\n{error}") from error
         verb = "Would store" if dry_run else "Stored"
-        self.stdout.write("\n".join([f"{verb} {store(clinic, rows, dry_run)}", *notes]))
+        self.stdout.write("\n".join([f"{verb} {store(clinic, rows, dry_run=dry_run)}", *notes]))

@@ -25,18 +25,11 @@ class Command(base.Command):
     help = "Loads a backup into an empty database, and repeats the erasures made since."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument(
-            "--key", type=Path, metavar="FILE", help="The private key, if encrypted."
-        )
-        parser.add_argument(
-            "--ledger",
-            type=Path,
-            action="append",
-            default=[],
-            metavar="FILE",
-            help="One besides those in the backup folder and beside the file.",
-        )
+        add = parser.add_argument
+        add("file", type=Path)
+        add("--key", type=Path, metavar="FILE", help="The private key, if encrypted.")
+        others = "One besides those in the backup folder and beside the file."
+        add("--ledger", type=Path, action="append", default=[], metavar="FILE", help=others)
 
     def handle(self, file: Path, **options: Any) -> None:
         usual = sorted({ledger.path(), file.resolve().with_name(ledger.NAME)})

@@ -16,7 +16,7 @@ from diary.work.delivery import Message
 
 
 class SecondFactorStage(LoginStage):
-    """Nobody is signed in until this has passed, so no page has to check for it."""
+    """Asks for a code. Nobody is signed in until it has passed, so no page has to check."""
 
     key = "second_factor"
     urlname = "mfa_authenticate"

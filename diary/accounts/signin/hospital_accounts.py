@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 
 def staff_for(claims: dict[str, Any]) -> User:
-    """The address counts only the first time. From then on the subject does."""
+    """Finds the member of staff: by address the first time, and from then on by subject."""
     known = User.objects.filter(oidc_issuer=settings.OIDC_ISSUER, oidc_subject=claims["sub"])
     user = known.first() or _by_address(claims)
     # Former staff who are invited back sign in first, and then open their link.
@@ -33,7 +33,7 @@ def staff_for(claims: dict[str, Any]) -> User:
 
 
 def drop_unguarded_password(user: User) -> None:
-    """Whoever knows it could set up the first app, and may not be whom the hospital vouches for."""
+    """Turns off a password that no app guards, since whoever knows it could set up the first."""
     if not second_factor.is_set_up(user):
         devices.turn_off_password(user)
 
@@ -67,7 +67,7 @@ def _by_address(claims: dict[str, Any]) -> User | None:
 
 
 def _is_verified(claims: dict[str, Any]) -> bool:
-    """The first of the claims that the provider sent decides."""
+    """Says whether the provider has verified the address. The first claim that it sent decides."""
     for name in settings.OIDC_VERIFIED_CLAIMS:
         if name in claims:
             return str(claims[name]).lower() in YES

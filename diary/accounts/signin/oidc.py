@@ -90,7 +90,7 @@ def _calls_provider(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
 
 @_calls_provider
 def start(request: HttpRequest) -> HttpResponse:
-    """Reached by a link, since the policy's `form-action` keeps forms on this site."""
+    """Redirects to the provider. A link leads here, since `form-action` keeps forms on this site."""
     provider = get_adapter().get_provider(request, PROVIDER)
     return provider.redirect(request, "login", get_next_redirect_url(request))
 

@@ -70,6 +70,5 @@ def time_left(request: Any) -> JsonResponse:
 @login_not_required
 def timed_out(request: Any) -> HttpResponse:
     """Where an idle page goes. The demo has a sign-in page of its own."""
-    return redirect_to_login(
-        request.GET.get("next", "/"), resolve_url(settings.LOGIN_URL) + "?idle=1"
-    )
+    sign_in = f"{resolve_url(settings.LOGIN_URL)}?idle=1"
+    return redirect_to_login(request.GET.get("next", "/"), sign_in)

@@ -1,7 +1,7 @@
 """Shows a patient who has opened or exported their record."""
 
 import re
-from typing import Any
+from datetime import date, time
 from zoneinfo import ZoneInfo
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -23,7 +23,7 @@ def readers(request: HttpRequest) -> HttpResponse:
         raise Http404
     page, zone = audit_trail.readers(patient, cursor, EVENTS_A_PAGE), ZoneInfo(patient.timezone)
     # One visit opens many pages, so each day lists a person and what they did once.
-    days: dict[Any, dict[tuple[str, str], Any]] = {}
+    days: dict[date, dict[tuple[str, str], time]] = {}
     for event in page.events:
         at = event.at.astimezone(zone)
         days.setdefault(at.date(), {})[_who(event, patient), _what(event)] = at.time()

@@ -88,7 +88,7 @@ def _records(
 
 
 def _without_prolog(start: bytes) -> bytes:
-    """The DTD is never parsed: some iOS versions write a broken one, and none defines entities."""
+    """Blanks out the DTD, since some iOS versions write a broken one."""
     prolog, root, rest = start.partition(b"<HealthData")
     if b"<!ENTITY" in prolog:
         raise FileError("The XML defines entities, which an Apple Health export never does.")
@@ -109,13 +109,11 @@ def _add(diary: Diary, record: dict[str, str]) -> None:
         raise ValueError(f"“{value[:60]}” is not a severity")
     if not timedelta() <= end - start <= LONGEST_ATTACK:
         raise ValueError("the end is before the start, or over a year after it")
-    answer = (
-        {"bleeding": not value.endswith("None")}
-        if record["type"] == PERIOD
-        else {"headache": False}
-    )
     for day in spans.dates(start, end):
-        diary.answer(day, **answer)
+        if record["type"] == PERIOD:
+            diary.answer(day, bleeding=not value.endswith("None"))
+        else:
+            diary.answer(day, headache=False)
 
 
 def _moment(text: str) -> datetime:

@@ -9,41 +9,29 @@ from typing import Any
 from diary import spreadsheets
 from diary.imports.contents import Contents, Diary, check_date
 from diary.imports.errors import FileError
-from diary.imports.formats import attack_times
+from diary.imports.formats import attack_times, day_rows
 from diary.imports.formats.attack_times import Span
-from diary.imports.formats.day_rows import HEADINGS as DAY_HEADINGS
 from diary.imports.reading import cells, dates, medicines
 from diary.imports.reading.row import Row, reporting
 from diary.imports.reading.table import Table, plain_heading
 from diary.models import choices
 from diary.rules.limits import LONGEST_ATTACK
 
+SOUND = ("sensitivity to noise", "sensitivity to sound", "sound sensitivity")
 SYMPTOMS = {
     "nausea": ("nausea",),
     "vomiting": ("vomiting",),
     "photophobia": ("photophobia", "sensitivity to light", "light sensitivity"),
-    "phonophobia": (
-        "phonophobia",
-        "sensitivity to noise",
-        "sensitivity to sound",
-        "sound sensitivity",
-    ),
+    "phonophobia": ("phonophobia", *SOUND),
     "worse_with_activity": ("worse with activity", "worse pain if moving"),
 }
+# Rows under these are entries, which a good day can have too, and not the starts of attacks.
+LOG_HEADINGS = ("time", "timestamp")
 HEADINGS = {
     "patient": ("patient", "patient id", "patient ref", "subject"),  # Here, "id" numbers the rows.
-    **{name: DAY_HEADINGS[name] for name in ("intensity", "medication", "notes")},
-    "date": (*DAY_HEADINGS["date"], "start date", "attack date"),
-    "start": (
-        "start",
-        "start time",
-        "started",
-        "started at",
-        "onset",
-        "began",
-        "time",
-        "timestamp",
-    ),
+    **{name: day_rows.HEADINGS[name] for name in ("intensity", "medication", "notes")},
+    "date": (*day_rows.HEADINGS["date"], "start date", "attack date"),
+    "start": ("start", "start time", "started", "started at", "onset", "began", *LOG_HEADINGS),
     "end_date": ("end date",),
     "end": ("end", "end time", "ended", "ended at", "stop", "stop time"),
     "duration": ("duration", "lasted", "length"),
@@ -73,22 +61,20 @@ _effect = _choice(choices.Effect)
 
 
 class AttackTable:
+    """Reads such a table. A subclass adapts it to one app's export."""
+
     name = "A table of attacks"
-    headings: dict[str, Any] = HEADINGS
+    headings: dict[str, tuple[str, ...]] = HEADINGS
     helped = {"medication": ""}  # The columns of medicines, and how well each column's worked.
     remarks: tuple[str, ...] = ("symptoms", "triggers")  # Kept in the attack's notes.
 
     def __init__(self, table: Table, contents: Contents) -> None:
         table.use(self.headings)
         self.table, self.contents = table, contents
-        self.calendar = dates.Calendar(
-            table, ("date", "start", "end_date", "end"), contents.answers.date_order
-        )
-        # Its rows are entries, which a good day can have too, and not the starts of attacks.
-        self.is_log = "start" not in table.columns or table.keys[table.columns["start"]] in (
-            "time",
-            "timestamp",
-        )
+        dated = (*attack_times.START, *attack_times.END)
+        self.calendar = dates.Calendar(table, dated, contents.answers.date_order)
+        start = table.columns.get("start")
+        self.is_log = start is None or table.keys[start] in LOG_HEADINGS
         self.unnamed: list[int] = []
         self.counts: Counter[str] = Counter()
 
@@ -105,7 +91,7 @@ class AttackTable:
         self.contents.notes += [f"{what}: {count:,}." for what, count in self.counts.items()]
 
     def details(self, row: Row) -> dict[str, Any]:
-        """Fields of `Attack`. A symptom that a list leaves out is unknown, not absent."""
+        """Returns fields of `Attack`. A symptom that a list leaves out is unknown, not absent."""
         found = dict(_listed_symptoms(row.text("symptoms")))
         if row.cells.get("effect"):  # Here "none" is an answer.
             found["effect"] = row.get("effect", _effect)
@@ -114,9 +100,8 @@ class AttackTable:
             for name in self.remarks
             if row.text(name)
         ]
-        notes = "\n".join(
-            filter(None, [spreadsheets.unescape(row.cells.get("notes", "")), *remarks])
-        )
+        typed = spreadsheets.unescape(row.cells.get("notes", ""))
+        notes = "\n".join([typed, *remarks] if typed else remarks)
         if len(notes) > cells.MAX_NOTE:
             raise ValueError(f"the notes are over {cells.MAX_NOTE:,} characters")
         return found | row.values(DETAILS) | ({"notes": notes} if notes else {})
@@ -134,29 +119,20 @@ class AttackTable:
             raise ValueError("the end is before the start, or over a year after it")
 
         diary = contents.diaries[reference]
-        self.unnamed += [] if reference else [row.number]
+        if not reference:
+            self.unnamed.append(row.number)
+        columns = self.table.columns
         is_bare = not (span.length or span.end) and span.first == span.last
-        if (
-            is_bare
-            and details.get("intensity") == 0
-            and (self.is_log or "date" in self.table.columns)
-        ):
+        if is_bare and details.get("intensity") == 0 and (self.is_log or "date" in columns):
             self.counts["Rows with a pain of 0, read as headache-free"] += 1
             diary.answer(span.first, headache=False, notes=details.get("notes"))
-        elif (
-            is_bare
-            and self.is_log
-            and "intensity" in self.table.columns
-            and details.keys() <= {"notes"}
-        ):
+        elif is_bare and self.is_log and "intensity" in columns and details.keys() <= {"notes"}:
             self.counts["Rows with no pain given, whose headache stays unknown"] += 1
             diary.unsure.add(span.first)
             if details:
                 diary.answer(span.first, **details)
         elif span.start:
-            if (
-                span.last > span.first and not span.end
-            ):  # It reached that day, for who knows how long.
+            if span.last > span.first and not span.end:  # It ran into that day, at least.
                 details["ongoing_at"] = dates.moment(span.last, "0:01", zone)
             diary.add_attack({"start": span.start, "end": span.end, **details})
             if attack_times.assumes_zone(row):
@@ -170,10 +146,11 @@ class AttackTable:
 
     def _medicines(self, row: Row) -> medicines.Medicines:
         doses, answers = [], []
-        for column in filter(self.table.columns.__contains__, self.helped):
+        for column in (name for name in self.helped if name in self.table.columns):
             found = row.get(column, lambda text: medicines.read(text, self.contents))
             doses += [dose | {"helped": self.helped[column]} for dose in found.doses]
-            answers += [] if found.taken is None else [found.taken]
+            if found.taken is not None:
+                answers.append(found.taken)
         if len(doses) == 1 and row.text("amount"):
             doses[0]["amount"] = row.text("amount")[:50]
         return medicines.Medicines(doses, max(answers, default=None))
@@ -195,9 +172,5 @@ def _add_days(diary: Diary, span: Span, details: dict[str, Any]) -> None:
     for later in range((span.last - span.first).days + 1):
         diary.answer(span.first + timedelta(later), headache=True, attacks_only=True)
     hours = span.length / timedelta(hours=1) if span.length and span.first == span.last else None
-    diary.answer(
-        span.first,
-        intensity=details.get("intensity"),
-        hours=hours and min(hours, 24),
-        notes=details.get("notes"),
-    )
+    answers = {name: details.get(name) for name in ("intensity", "notes")}
+    diary.answer(span.first, hours=hours and min(hours, 24), **answers)

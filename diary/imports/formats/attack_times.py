@@ -1,7 +1,9 @@
 """When the attack in one row began and ended, from whichever columns the table has."""
 
+import math
+from collections.abc import Callable
 from datetime import date, datetime, timedelta, tzinfo
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from diary.imports.reading import cells, dates
 from diary.imports.reading.row import Row
@@ -10,9 +12,10 @@ from diary.rules.spans import HOUR
 STILL_GOING = {"ongoing", "in progress", "active", "in corso"}
 AGREEMENT = timedelta(hours=1.5)  # Between an end and a duration: rounding, and a clock change.
 DAY = timedelta(1)
+START, END = ("date", "start"), ("end_date", "end")  # The columns of a date, and of its time.
 
 _minutes_east = cells.number(-14 * 60, 14 * 60)
-_LENGTHS: dict[str, Any] = {
+_LENGTHS: dict[str, Callable[[str], timedelta]] = {
     "duration": dates.duration,
     "hours": lambda text: _in_units(text, timedelta(hours=1)),
     "minutes": lambda text: _in_units(text, timedelta(minutes=1)),
@@ -20,6 +23,8 @@ _LENGTHS: dict[str, Any] = {
 
 
 class Span(NamedTuple):
+    """An attack's first and last dates, with its length and times where the row gives them."""
+
     first: date
     last: date
     length: timedelta | None
@@ -34,19 +39,21 @@ def read(row: Row, calendar: dates.Calendar, zone: tzinfo) -> Span:
     length = next(
         (row.get(name, parse) for name, parse in _LENGTHS.items() if row.text(name)), None
     )
-    first, start = _when(row, "date", "start", calendar, _zone(row, "start_offset", zone))
+    start_zone = _zone(row, "start_offset", zone)
+    first, start = _when(row, START, calendar, zone=start_zone)
     if first is None:
         raise ValueError("the date is missing")
-    end_zone = _zone(row, "end_offset", _zone(row, "start_offset", zone))
-    last, end = _when(row, "end_date", "end", calendar, end_zone, first)
+    end_zone = _zone(row, "end_offset", start_zone)
+    last, end = _when(row, END, calendar, zone=end_zone, same_day=first)
     if start is None:
-        return Span(first, last or first + max(-(-(length or DAY) // DAY) - 1, 0) * DAY, length)
+        days = max(math.ceil(length / DAY), 1) if length else 1
+        return Span(first, last or first + (days - 1) * DAY, length)
 
     if end and not length:
         _refuse_doubtful(row, start, end, end_zone)
     if end and not last:  # A time alone: the first such time, or the one that fits the duration.
         later = round((start + length - end) / DAY) if length else int(end < start)
-        end = _when(row, "end_date", "end", calendar, end_zone, first + later * DAY)[1]
+        _, end = _when(row, END, calendar, zone=end_zone, same_day=first + later * DAY)
     if end and length and abs(start + length - end) > AGREEMENT:
         raise ValueError("the end does not agree with the duration")
     if length and not end:
@@ -56,7 +63,7 @@ def read(row: Row, calendar: dates.Calendar, zone: tzinfo) -> Span:
 
 
 def _refuse_doubtful(row: Row, start: datetime, end: datetime, zone: tzinfo) -> None:
-    """Either would turn a short attack into one of half a day or more."""
+    """Refuses times that could turn a short attack into one of half a day or more."""
     offsets = ((start + hours * HOUR).astimezone(zone).utcoffset() for hours in (-2, 2))
     if start - HOUR <= end < start and len(set(offsets)) > 1:
         raise ValueError("the clocks changed then, so its length is unclear. Give a duration")
@@ -67,17 +74,17 @@ def _refuse_doubtful(row: Row, start: datetime, end: datetime, zone: tzinfo) -> 
 
 def _when(
     row: Row,
-    date_column: str,
-    time_column: str,
+    columns: tuple[str, str],
     calendar: dates.Calendar,
+    *,
     zone: tzinfo,
     same_day: date | None = None,
 ) -> tuple[date | None, datetime | None]:
-    """Either column may hold the date, the time of day, or both."""
+    """Returns the date and the moment. Either column may hold the date, the time, or both."""
     day, timed = None, None
-    for column in (date_column, time_column):
+    for column in columns:
         written, clock = dates.split(row.text(column))
-        if column == time_column and 0 < len(written) < 6:  # Too short for a date.
+        if column == columns[1] and 0 < len(written) < 6:  # Too short for a date.
             clock = written
         elif written:
             day = row.get(column, calendar.date)

@@ -15,16 +15,10 @@ from diary.rules.spans import HOUR
 Row = dict[str, Any]
 Parsers = Mapping[str, Callable[[str], Any]]
 
-DATE_HEADINGS = (
-    *("date", "diary date"),
-    *(
-        f"date {layout}"
-        for layout in ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
-    ),
-)
+DATE_LAYOUTS = ("dd mm yyyy", "dd mm yy", "mm dd yyyy", "mm dd yy", "yyyy mm dd")
 HEADINGS = {
     "patient": ("patient", "patient id", "patient ref", "reference", "id", "subject"),
-    "date": DATE_HEADINGS,
+    "date": ("date", "diary date", *(f"date {layout}" for layout in DATE_LAYOUTS)),
     "day_number": ("time", "day", "day number"),
     "headache": ("headache", "headache day", "headache y n", "headache yes no"),
     "checked_in": ("checked in",),
@@ -78,6 +72,8 @@ OTHER_CELLS: dict[str, Callable[[str], Any]] = {
 
 @dataclass
 class DayRows:
+    """A table's parsed rows, in order and by patient."""
+
     table: Table
     rows: list[Row]  # In the file's order. Each has `row`, and `when`: a date or a day number.
     by_patient: dict[str, dict[Any, Row]]  # Without repeats. The patient is "" if not given.
@@ -100,7 +96,7 @@ def read(
     extra: Parsers | None = None,
     needs: str = "headache",
 ) -> DayRows:
-    """`extra` names further columns to read, with their parsers."""
+    """Reads a whole file, or raises FileError. `extra` has the parsers of further columns."""
     table = Table(file, HEADINGS | {name: (name,) for name in extra or {}}, needs)
     problems: list[str] = []
     result = parse(table, date_order, extra or {}, problems.append)
@@ -117,16 +113,10 @@ def parse(
     table: Table, date_order: str | None, extra: Parsers, on_problem: Callable[[str], None]
 ) -> DayRows:
     when = "date" if "date" in table.columns else "day_number"
-    # Most columns hold a few values many times over.
-    parsers: dict[str, Any] = {
-        "patient": cells.reference,
-        when: _when_parser(table, date_order),
-    }
-    for column, parser in (ANSWERS | OTHER_CELLS).items():
+    parsers = {"patient": cells.reference, when: _when_parser(table, date_order)}
+    for column, parser in (ANSWERS | OTHER_CELLS).items():  # Most repeat a few values.
         parsers[column] = cache(partial(_unless_missing, parser))
-    parsers = {
-        name: parser for name, parser in {**parsers, **extra}.items() if name in table.columns
-    }
+    parsers = {name: each for name, each in {**parsers, **extra}.items() if name in table.columns}
     result, repeats, disputed = DayRows(table, [], {}, [], {}, set()), [], []
     for number, texts in table.filled_rows(on_problem):
         row: Row = {"row": number}
@@ -151,13 +141,13 @@ def parse(
             disputed.append((patient, row["when"]))
     for patient, day in disputed:
         result.by_patient[patient].pop(day, None)
-    for row in result.by_patient.pop("", {}).values() if len(result.by_patient) > 1 else ():
-        on_problem(f"Row {row['row']}: the patient is missing.")
+    if len(result.by_patient) > 1:
+        for row in result.by_patient.pop("", {}).values():
+            on_problem(f"Row {row['row']}: the patient is missing.")
     if repeats:
         count = "1 duplicate row" if len(repeats) == 1 else f"{len(repeats):,} duplicate rows"
-        result.notes.append(
-            f"Skipped {count}: {', '.join(repeats[:5])}{' …' * (len(repeats) > 5)}."
-        )
+        more = " …" if len(repeats) > 5 else ""
+        result.notes.append(f"Skipped {count}: {', '.join(repeats[:5])}{more}.")
     _mark_attack_lists(result)
     return result
 
@@ -185,7 +175,7 @@ def _local_date(calendar: dates.Calendar, text: str) -> date:
 
 
 def _mark_attack_lists(result: DayRows) -> None:
-    """Days with gaps, and not one free of headache, are a list of headaches and not a diary.
+    """Marks patients whose days have gaps, and none free of headache, as lists of headaches.
 
     Where other patients in the file have free days, a few gaps are only missed check-ins.
     """
@@ -205,7 +195,7 @@ def _mark_attack_lists(result: DayRows) -> None:
 
 
 def _share_listed(days: dict[Any, Row]) -> float:
-    """Of the days from the first answer to the last. It is 1 if any is free of headache."""
+    """Returns the share of days answered, from first to last. It is 1 if any is headache-free."""
     answers = {when: row["headache"] for when, row in days.items() if "headache" in row}
     if not answers or not all(answers.values()):
         return 1

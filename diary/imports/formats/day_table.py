@@ -84,7 +84,7 @@ def _add_diary(found: DayRows, reference: str, day_zero: date | None, contents: 
             diary.add_doses(dates.noon(day, zone), doses)
         if taken is not None:
             answers.setdefault("acute_medication", taken)
-        if len(answers) > ("air_quality" in answers):
+        if answers.keys() - {"air_quality"}:
             answers["attacks_only"] = row.get("checked_in") is False
             diary.days[day] = answers
 

@@ -26,6 +26,7 @@ COLUMNS = (
 
 
 def read(file: IO[bytes], contents: Contents) -> Contents:
+    """Fills `contents` from a file of any layout. Raises FileError if it cannot."""
     if not file.seekable():  # A pipe.
         file = io.BytesIO(sheets.whole(file))
     size = file.seek(0, io.SEEK_END)
@@ -76,7 +77,8 @@ def _read_table(file: IO[bytes], contents: Contents) -> None:
     table = Table(file, known, marker=migraine_buddy.HEADER, chosen=chosen)
     table.on_progress = contents.on_progress
     if record_file.recognises(table):
-        return record_file.read_table(table, contents)
+        record_file.read_table(table, contents)
+        return
 
     table.use(day_rows.HEADINGS)
     if (pain := table.columns.get("intensity")) is not None:
@@ -98,7 +100,6 @@ def _read_table(file: IO[bytes], contents: Contents) -> None:
             doubts.ask_about_headaches(table)
         reader.read()
     contents.notes += table.notes
-    return None
 
 
 def _offer_columns(table: Table, contents: Contents) -> None:

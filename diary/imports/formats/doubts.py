@@ -35,8 +35,10 @@ def ask_about_patients(table: Table) -> None:
 
 
 def ask_about_headaches(table: Table) -> None:
-    """Read as a list of attacks, a daily diary would have a headache on every day."""
-    for key, heading, values in _unread(table) if table.columns.keys() & {"date", "start"} else ():
+    """Asks about a column that may say “no headache”, since every row would become an attack."""
+    if not table.columns.keys() & {"date", "start"}:
+        return
+    for key, heading, values in _unread(table):
         says_no = False
         with suppress(ValueError):
             says_no = False in {cells.flag(value) for value in values}
@@ -50,7 +52,7 @@ def ask_about_headaches(table: Table) -> None:
 
 
 def _unread(table: Table) -> Iterator[tuple[str, str, set[str]]]:
-    """Except those that the user has left out."""
+    """Yields each unread column's key, heading and values, unless the user has left it out."""
     for place, values in table.examples().items():
         if place not in table.columns.values() and table.keys[place] not in table.chosen:
             yield table.keys[place], table.headings[place], values

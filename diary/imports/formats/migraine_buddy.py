@@ -20,13 +20,8 @@ _REMARKS = (
     *("attack types", "symptoms", "premonitory symptoms", "potential triggers"),
     *("affected activities", "helpful non drug relief methods"),
 )
-_RECENT_ONLY = (
-    "start utc offset min",
-    "end utc offset min",
-    "geohash",
-    "attack types",
-    "attack location",
-)
+_OFFSETS = ("start utc offset min", "end utc offset min")
+_RECENT_ONLY = (*_OFFSETS, "geohash", "attack types", "attack location")
 _ALWAYS = (
     *("pain level", "affected activities", "potential triggers", "symptoms"),
     *("most bothersome symptom", "premonitory symptoms", "pain positions"),
@@ -42,9 +37,8 @@ _ALWAYS = (
 def recognises(table: Table) -> bool:
     names = {"started", "lasted"}, {"iniziato", "durato"}
     is_translated = table.headings[0] == "#" and len(table.headings) in (19, 24)
-    return any(pair <= set(table.keys) for pair in names) or (
-        is_translated and "headache" not in table.keys
-    )
+    is_known = any(pair <= set(table.keys) for pair in names)
+    return is_known or (is_translated and "headache" not in table.keys)
 
 
 class MigraineBuddy(AttackTable):

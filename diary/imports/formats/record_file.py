@@ -65,12 +65,9 @@ def read_table(table: Table, contents: Contents) -> None:
     reader = _Reader(contents)
     fields = {name: field for each in reader.kinds.values() for name, field in each.fields.items()}
     table.use(HEADINGS | {name: (plain_heading(name),) for name in fields})
-    dated = (serializers.DateField, serializers.DateTimeField)
-    calendar = dates.Calendar(
-        table,
-        (name for name, field in fields.items() if isinstance(field, dated)),
-        contents.answers.date_order,
-    )
+    date_types = (serializers.DateField, serializers.DateTimeField)
+    dated = [name for name, field in fields.items() if isinstance(field, date_types)]
+    calendar = dates.Calendar(table, dated, contents.answers.date_order)
     parsers = {
         kind: {
             name: _parser(field, calendar)
@@ -84,10 +81,8 @@ def read_table(table: Table, contents: Contents) -> None:
         with reporting(number, contents.bad_row):
             row, kind = Row(table, number, texts), texts["kind"].casefold()
             wanted = (parsers.get(kind, {}) | common).items()
-            reader.add(
-                {name: row.get(name, parse) for name, parse in wanted if texts.get(name)}
-                | {"kind": kind}
-            )
+            values = {name: row.get(name, parse) for name, parse in wanted if texts.get(name)}
+            reader.add(values | {"kind": kind})
     reader.finish()
 
 
@@ -166,9 +161,8 @@ def _parser(field: Any, calendar: dates.Calendar) -> Callable[[str], Any]:
 
 def _messages(detail: Any) -> Iterator[str]:
     if isinstance(detail, dict):
-        yield from (
-            f"{name}: {text}" for name, inner in detail.items() for text in _messages(inner)
-        )
+        for name, inner in detail.items():
+            yield from (f"{name}: {text}" for text in _messages(inner))
     elif isinstance(detail, list):
         yield from (text for inner in detail for text in _messages(inner))
     else:

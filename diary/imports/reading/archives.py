@@ -33,7 +33,7 @@ def opened(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
 
 
 def check(members: list[zipfile.ZipInfo], limit: int) -> None:
-    """The stated sizes can be trusted, since reading stops at them."""
+    """Refuses members that are too large or locked. Reading stops at their stated sizes."""
     if sum(member.file_size for member in members) > limit:
         raise TooLargeError(f"Unpacked, the file is over the limit of {limit // 10**6:,} MB.")
     for member in members:

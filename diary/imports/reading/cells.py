@@ -59,19 +59,16 @@ def number(lowest: float, highest: float) -> Callable[[str], float]:
 
 
 def measure(lowest: float, highest: float, unit: str = "") -> Callable[[str], float]:
-    """A number that may run into the thousands, where "1,200" could mean either."""
+    """Makes a parser for numbers that may reach thousands. It refuses "1,200" as unclear."""
 
     def parse(text: str) -> float:
-        if (
-            re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}", text)
-            and float(re.sub("[,.]", "", text)) <= highest
-        ):
+        has_three_places = re.fullmatch(r"[1-9]\d{0,2}[,.]\d{3}", text)
+        if has_three_places and float(re.sub("[,.]", "", text)) <= highest:
             raise ValueError("could be thousands or a decimal. Write it without a thousands mark")
         with suppress(ValueError):
             return number(lowest, highest)(text)
-        raise ValueError(
-            f"is not a number from {lowest:g} to {highest:g}" + f" ({unit})" * bool(unit)
-        )
+        problem = f"is not a number from {lowest:g} to {highest:g}"
+        raise ValueError(f"{problem} ({unit})" if unit else problem)
 
     return parse
 
@@ -107,7 +104,7 @@ def plain_reference(text: str) -> str:
 
 
 def refuse_lookalikes(references: Iterable[str], known: Collection[str]) -> None:
-    """Spreadsheets drop leading zeros and people vary case, which would split a patient in two."""
+    """Refuses references that differ only in case or leading zeros, as one patient's may."""
     seen = {plain_reference(name): name for name in known}
     for name in references:
         other = seen.setdefault(plain_reference(name), name)

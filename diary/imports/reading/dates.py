@@ -48,7 +48,7 @@ class Calendar:
 
 
 def find_order(cells: Iterable[tuple[int, str]]) -> str:
-    """Going by dates that can be read only one way."""
+    """Works out whether day or month comes first, from dates that can be read only one way."""
     texts: dict[str, int] = {}
     for row, text in cells:
         texts.setdefault(split(text)[0], row)
@@ -57,19 +57,17 @@ def find_order(cells: Iterable[tuple[int, str]]) -> str:
     for match in matches:
         first, second, row = int(match[1]), int(match[2]), texts[match[0]]
         if (first > 12) != (second > 12):
-            evidence.setdefault(ORDERS[second > 12], f"row {row} has “{match[0]}”")
+            evidence.setdefault(
+                "month-first" if second > 12 else "day-first", f"row {row} has “{match[0]}”"
+            )
         elif first != second:
             evidence.setdefault("", f"Row {row}: in “{match[0]}”")
     if _may_start_with_year(matches):
         text = matches[0][0]
         raise Question("date_order", f"Row {texts[text]}: in “{text}”, which part is the year?")
     converted = [match for text in texts if (match := _YEAR_FIRST.fullmatch(text)) and match[3]]
-    if (
-        evidence
-        and "" not in evidence
-        and len(converted) > 1
-        and all(int(m[3]) <= 12 for m in converted)
-    ):
+    are_all_early = len(converted) > 1 and all(int(match[3]) <= 12 for match in converted)
+    if evidence and "" not in evidence and are_all_early:
         raise FileError(
             f"Some dates are text ({next(iter(evidence.values()))}), and the rest all fall on days 1 to 12. "
             "A spreadsheet has probably swapped their day and month. Check them, and write all alike."
@@ -83,7 +81,7 @@ def find_order(cells: Iterable[tuple[int, str]]) -> str:
 
 
 def _may_start_with_year(matches: list[re.Match[str]]) -> bool:
-    """As in 25-03-13. With other separators, only if it is the last part that keeps changing."""
+    """Says whether dates may be like 25-03-13: with dashes, or a last part that changes most."""
     if not matches or any(
         len(m[3]) > 2 or int(m[2]) > 12 or int(m[3]) > 31 or len(m[1]) < 2 for m in matches
     ):
@@ -93,7 +91,7 @@ def _may_start_with_year(matches: list[re.Match[str]]) -> bool:
 
 @lru_cache(maxsize=4096)
 def split(text: str) -> tuple[str, str]:
-    """The date and the time of day. Either may be empty."""
+    """Splits text into its date and its time of day. Either may be empty."""
     text = re.sub(r"^(\d\d?)\.(\d\d)$", r"\1:\2", text)
     clock = _TIME.search(text) if len(text) < 80 else None
     return (text[: clock.start()], text[clock.start("hour") :]) if clock else (text, "")
@@ -108,23 +106,24 @@ def parse_date(text: str, order: Callable[[], str]) -> date:
         places = {"day-first": (3, 2, 1), "month-first": (3, 1, 2), "year-first": (1, 2, 3)}
         year, month, day = match.group(*places[order()])
         with suppress(ValueError):
-            return date(int(year) + 2000 * (len(year) == 2), int(month), int(day))
+            return date(int(f"20{year}" if len(year) == 2 else year), int(month), int(day))
         raise ValueError(f"is not a date, read {order()}")
     words = re.sub(r"[\s,./-]+", " ", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text[:80]))
-    for pattern in _NAMED_MONTHS if re.search(r"[a-zA-Z]{3}", words) else ():
-        with suppress(ValueError):
-            return datetime.strptime(words.replace("Sept ", "Sep "), pattern).date()  # noqa: DTZ007
+    if re.search(r"[a-zA-Z]{3}", words):
+        for pattern in _NAMED_MONTHS:
+            with suppress(ValueError):
+                return datetime.strptime(words.replace("Sept ", "Sep "), pattern).date()  # noqa: DTZ007
     raise ValueError("is not a date, such as 2026-03-31")
 
 
 def moment(day: date, clock: str, zone: tzinfo) -> datetime:
-    """On the clock's own offset if it gives one, and otherwise on that of `zone`."""
+    """Joins a date and a time of day, at the time's own UTC offset or else in `zone`."""
     match = _TIME.fullmatch(clock)
     if not match or (match["half"] and int(match["hour"]) > 12):
         raise ValueError("is not a time, such as 18:30")
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
     if match["half"]:
-        hour = hour % 12 + 12 * (match["half"].lower() == "p")
+        hour = hour % 12 + (12 if match["half"].lower() == "p" else 0)
     if (hour, minute, second) > (24, 0, 0) or max(minute, second) > 59:
         raise ValueError("is not a time, such as 18:30")
     if not 1900 < day.year < 3000:
@@ -133,12 +132,13 @@ def moment(day: date, clock: str, zone: tzinfo) -> datetime:
     if match["utc"]:  # Says when, but not where.
         return local(naive.replace(tzinfo=offset(0)), zone)
     if stated := re.fullmatch(r"([+-])(\d\d??):?(\d\d)?", match["offset"] or ""):
-        zone = offset(int(f"{stated[1]}1") * (60 * int(stated[2]) + int(stated[3] or 0)))
+        minutes = 60 * int(stated[2]) + int(stated[3] or 0)
+        zone = offset(-minutes if stated[1] == "-" else minutes)
     return local(naive.replace(tzinfo=zone), zone)
 
 
 def says_half(clock: str) -> bool | None:
-    """Whether it says AM or PM. None where that could make no difference."""
+    """Says whether a time has AM or PM. None where that could make no difference."""
     match = _TIME.fullmatch(clock)
     if match and (match["half"] or re.fullmatch("[1-9]|1[0-2]", match["hour"])):
         return bool(match["half"])
@@ -146,7 +146,7 @@ def says_half(clock: str) -> bool | None:
 
 
 def local(when: datetime, zone: tzinfo) -> datetime:
-    """With a fixed offset, so that adding to it adds real time."""
+    """Converts to the zone's fixed offset at that moment, so that adding to it adds real time."""
     there = when.astimezone(zone)
     return there.replace(tzinfo=timezone(there.utcoffset() or timedelta()))
 
@@ -169,5 +169,5 @@ def duration(text: str) -> timedelta:
 
 
 def noon(day: date, zone: tzinfo) -> datetime:
-    """Where a dose is put when only its date is known."""
+    """Returns the moment at which a dose is put when only its date is known."""
     return local(datetime.combine(day, time(12), zone), zone)

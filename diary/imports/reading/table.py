@@ -28,8 +28,9 @@ class Header(NamedTuple):
 
 
 class Table:
-    """The header is the row with the most known headings, among those with the `needs` column.
+    """A file's table, whose rows are read by column name.
 
+    The header is the row with the most known headings, among those with the `needs` column.
     `marker` matches a header that may come after another table. `chosen` gives headings whose
     column the user has named, or has left out with "".
     """
@@ -60,6 +61,7 @@ class Table:
         self._last_needed = self.columns[needs] if needs else 0
 
     def use(self, synonyms: Synonyms) -> None:
+        """Sets `columns`: the place of each column, by the user's choice or else its heading."""
         self.columns: dict[str, int] = {}
         for column, names in synonyms.items():
             mine = [key for key, chosen in self.chosen.items() if chosen == column]
@@ -82,10 +84,10 @@ class Table:
     def notes(self) -> list[str]:
         guessed = "Read as Windows-1252. If accented letters look wrong, save it as UTF-8 CSV."
         unread = [f"Columns not read: {', '.join(self.ignored)}."] if self.ignored else []
-        return unread + [guessed] * self._header.sheet.is_guessed
+        return [*unread, guessed] if self._header.sheet.is_guessed else unread
 
     def examples(self, rows: int = 200) -> dict[int, set[str]]:
-        """The first values under each heading that has any, by its place."""
+        """Returns the first values under each heading that has any, by its place."""
         first = [cells for _, cells in islice(self._rows(lambda problem: None), rows)]
         found = {
             place: {cells[place] for cells in first} - {""}
@@ -104,14 +106,14 @@ class Table:
         return self.rows(_refuse)
 
     def rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:
-        """Each row's line number in the file, and its cells by column."""
+        """Yields each row's line number in the file, and its cells by column."""
         for row, cells in self._rows(on_problem):
             for place, meanings in self.respelt.items():
                 cells[place] = meanings.get(cells[place].casefold(), cells[place])
             yield row, {column: cells[place] for column, place in self.columns.items()}
 
     def filled_rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, Cells]]:
-        """Without those that are empty in every column that is read."""
+        """Yields the rows that have text in any column that is read."""
         return (row for row in self.rows(on_problem) if any(row[1].values()))
 
     def _rows(self, on_problem: Callable[[str], None]) -> Iterator[tuple[int, list[str]]]:
@@ -190,14 +192,14 @@ def _candidates(
     marker: re.Pattern[str] | None,
 ) -> Iterator[Header]:
     start = io.StringIO(sheet.text[:2_000_000], newline="")
-    for row, line in enumerate(islice(start, 20_000), 1):
+    for row, line in enumerate(islice(start, 20_000 if marker else MAX_TITLE_ROWS), 1):
         is_marked = bool(marker and marker.search(line))
-        for separator in SEPARATORS if is_marked or row <= MAX_TITLE_ROWS else ():
+        if row > MAX_TITLE_ROWS and not is_marked:
+            continue
+        for separator in SEPARATORS:
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True))
             keys = {key for key in map(plain_heading, cells) if key}
             if len(keys) > 1 and (not needed or not keys.isdisjoint(needed)):
                 words = sum(not key[0].isdigit() for key in keys)
-                score = sum(key in known for key in keys) + 3 * is_marked, words
+                score = sum(key in known for key in keys) + (3 if is_marked else 0), words
                 yield Header(score, sheet, row, separator, cells)
-        if row == MAX_TITLE_ROWS and not marker:
-            return
