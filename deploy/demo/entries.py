@@ -61,7 +61,7 @@ class Diary:
         dice = self.dice
         migraine = dice.random() < 0.6
         start = self.patient.local(day, time(dice.randrange(5, 14), dice.randrange(0, 60, 5)))
-        attack = {
+        attack: dict[str, Any] = {
             "start": start,
             "end": start + timedelta(hours=dice.randint(4, 9) if migraine else dice.randint(1, 5)),
             "intensity": dice.randint(5, 9) if migraine else dice.randint(2, 4),

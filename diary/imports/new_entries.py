@@ -134,7 +134,8 @@ def _entries(diary: Diary) -> Iterator[Entry]:
 
 def _entry(model: type[Entry], data: Mapping[str, Any], **more: Any) -> Entry:
     """Makes an entry from positional arguments, which Django takes much faster than keywords."""
-    entry = model(*{**_defaults(model), **data, **more, "field_versions": {}}.values())
+    values = {**_defaults(model), **data, **more, "field_versions": {}}
+    entry = model(*values.values())  # type: ignore[misc]
     entry.derive()
     return entry
 

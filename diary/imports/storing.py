@@ -165,7 +165,7 @@ def _known_patients(clinic: Clinic, contents: Contents) -> dict[str, Patient]:
 
 def _plan(patient: Patient | None, diary: Diary) -> Plan:
     entries, counts = new_entries(patient, diary)
-    rows = []
+    rows: list[staff_rows.StaffRow] = []
     if diary.staff_rows:
         for _, new in staff_rows.finding_new.send(None, patient=patient, rows=diary.staff_rows):
             rows += new or []

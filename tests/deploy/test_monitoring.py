@@ -58,7 +58,7 @@ def test_metrics_show_waiting_work_failures_and_the_age_of_models(clinic, patien
 
 
 def test_a_failed_request_is_logged_by_its_route_and_its_errors_type(api, caplog, monkeypatch):
-    def fail(*arguments):
+    def fail(*arguments, **_):
         try:
             int(PRIVATE)
         except ValueError as error:

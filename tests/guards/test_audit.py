@@ -29,8 +29,8 @@ UNAUDITED = {
     *("alerts", "review", "writes.mark_seen", "writes.mark_changed"),
     # Their `update` is a dictionary's.
     *("diaries.read", "storing.read"),
-    # They keep a sign-in going, or send mail about one.
-    *("sessions", "account_adapter.send_password_reset_mail"),
+    # They keep a sign-in going, count its requests, or send mail about one.
+    *("sessions", "accounts.settle", "account_adapter.send_password_reset_mail"),
     # They keep track of background work.
     *("batches", "jobs", "queue", "training", "reminders.send_due", "reminders.reschedule"),
     *("clock", "notifying", "outbox"),

@@ -113,7 +113,8 @@ def parse(
     table: Table, date_order: str | None, extra: Parsers, on_problem: Callable[[str], None]
 ) -> DayRows:
     when = "date" if "date" in table.columns else "day_number"
-    parsers = {"patient": cells.reference, when: _when_parser(table, date_order)}
+    parsers: dict[str, Callable[[str], Any]] = {"patient": cells.reference}
+    parsers[when] = _when_parser(table, date_order)
     for column, parser in (ANSWERS | OTHER_CELLS).items():  # Most repeat a few values.
         parsers[column] = cache(partial(_unless_missing, parser))
     parsers = {name: each for name, each in {**parsers, **extra}.items() if name in table.columns}
