@@ -10,8 +10,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.harness import milliseconds, table
 from clinic.prediction.studies import diagnosis
-from ml.diagnosis import CaseMatcher
-from ml.diagnosis.matching import POPULATION
+from clinic.prediction.studies.result import Options
+from ml.diagnosis.matching import POPULATION, CaseMatcher
 from ml.lifecycle import quiet
 
 
@@ -20,10 +20,9 @@ def run(options: Namespace) -> None:
     if not options.data:
         print("Accuracy needs --data, a folder that holds migraine_subtypes.csv.")
         return
-    asked = {"target": "Type", "method": "all", "predict": None, "seed": None, "report": None}
-    header, *rows = (
-        diagnosis.run(options.data / "migraine_subtypes.csv", quiet, asked).sections[0].table
-    )
+    asked = Options(method="all", target="Type")
+    result = diagnosis.run(options.data / "migraine_subtypes.csv", quiet, asked)
+    header, *rows = result.sections[0].table
     print()
     table(header, rows)
 
@@ -45,14 +44,8 @@ def _speed() -> None:
     (loop,) = milliseconds(lambda: cross_val_score(knn, X.to_numpy() * matcher.weights_, y))
     library = CaseMatcher(generations=0).fit(*_cases(100_000))
     (retrieval,) = milliseconds(lambda: library.nearest(library.similarities(X[:1])))
-    speed = (
-        f"{ours:.0f}, against {1000 / loop:.0f} for `cross_val_score`: {ours * loop / 1000:.0f}×"
-    )
-    table(
-        ["Case matching", "Result"],
-        [
-            ["Weighting 676 × 74 cases", f"{seconds:.1f} s"],
-            ["Evaluations a second", speed],
-            ["Retrieval from 100,000 cases", f"{retrieval:.0f} ms"],
-        ],
-    )
+    theirs = 1000 / loop
+    speed = f"{ours:.0f}, against {theirs:.0f} for `cross_val_score`: {ours / theirs:.0f}×"
+    rows = [["Weighting 676 × 74 cases", f"{seconds:.1f} s"], ["Evaluations a second", speed]]
+    rows.append(["Retrieval from 100,000 cases", f"{retrieval:.0f} ms"])
+    table(["Case matching", "Result"], rows)

@@ -18,9 +18,13 @@ from clinic.prediction import datasets
 from clinic.treatments.cohort import import_cycles
 from deploy.demo import cases, cohort, simulated
 from diary.accounts import clinics
-from ml import diagnosis, recurrence, response, validation
+from ml.diagnosis.best import BestClassifier
 from ml.diagnosis.training import MAX_CASES
+from ml.evaluation.metrics import interval
+from ml.evaluation.validation import brier_losses
+from ml.recurrence.ensemble import RecurrenceEnsemble
 from ml.recurrence.training import MAX_PATIENTS, MAX_ROWS, examples
+from ml.response.best import BestResponseClassifier
 from ml.response.training import MAX_CYCLES
 from ml.simulation import simulate
 
@@ -46,10 +50,7 @@ def run(options: Namespace) -> None:
 def _curve(losses: Losses) -> list[str]:
     found = {multiple: losses(multiple) for multiple in MULTIPLES}
     gain = found[1] - found[4]
-    low, high = validation.interval(lambda rows: gain[rows].mean(), np.arange(len(gain))) or (
-        np.nan,
-        np.nan,
-    )
+    low, high = interval(lambda rows: gain[rows].mean(), np.arange(len(gain))) or (np.nan, np.nan)
     scores = [f"{loss.mean():.4f}" for loss in found.values()]
     return [*scores, f"{gain.mean():.4f} ({low:.4f} to {high:.4f})"]
 
@@ -62,9 +63,9 @@ def _recurrence() -> Losses:
 
     def losses(multiple: float) -> np.ndarray:
         _, X = examples(*clinic, (int(multiple * MAX_PATIENTS), int(multiple * MAX_ROWS)))
-        model = recurrence.RecurrenceEnsemble().fit(X, X["headache"].to_numpy(int))
+        model = RecurrenceEnsemble().fit(X, X["headache"].to_numpy(int))
         unseen = model.personalise(diaries).query(f"day > {LAST_DAY - 120}")
-        errors = (model.probability(unseen) - unseen["headache"]) ** 2
+        errors = (model.predict_proba(unseen)[:, 1] - unseen["headache"]) ** 2
         return np.asarray(errors.groupby(unseen["patient"]).mean())
 
     return losses
@@ -82,7 +83,7 @@ def _response() -> Losses:
 
     def losses(multiple: float) -> np.ndarray:
         size = int(multiple * MAX_CYCLES)
-        model = response.METHODS["best"]().fit(X[:size], y[:size].to_numpy())
+        model = BestResponseClassifier().fit(X[:size], y[:size].to_numpy())
         return np.asarray((model.predict_proba(X.loc[judges])[:, 1] - y[judges]) ** 2)
 
     return losses
@@ -96,8 +97,7 @@ def _diagnosis() -> Losses:
 
     def losses(multiple: float) -> np.ndarray:
         size = int(multiple * MAX_CASES)
-        model = diagnosis.METHODS["best"]().fit(X[:size], y[:size])
-        errors = model.predict_proba(X[judges]) - (y[judges, None] == model.classes_)
-        return np.asarray((errors**2).sum(axis=1) / 2)
+        model = BestClassifier().fit(X[:size], y[:size])
+        return brier_losses(y[judges], model.predict_proba(X[judges]), model.classes_)
 
     return losses

@@ -7,16 +7,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import table
 from benchmarks.response import noise
-from ml import response
+from ml.papers.response.methods import METHODS
+from ml.papers.response.pipeline import LEARNERS
 from ml.response import evaluation
-from ml.response.paper import LEARNERS
 
-COHORTS = {
-    "best": 100,
-    "ibk+sa": 10,
-    "naive-bayes+cfs": 10,
-    "naive-bayes+chi2": 10,
-} | dict.fromkeys(LEARNERS, 5)
+COHORTS = {"best": 100, "ibk+sa": 10, "naive-bayes+cfs": 10, "naive-bayes+chi2": 10}
+COHORTS |= dict.fromkeys(LEARNERS, 5)
 
 
 @threadpool_limits.wrap(1)
@@ -31,9 +27,9 @@ def on_noise(method: str, cohorts: int) -> list[str]:
     for seed in range(cohorts):
         X, y = noise(100, 1000 + seed)
         found, baseline = (
-            evaluation.validate(response.METHODS[name](), X, y, np.arange(100))
+            evaluation.validate(METHODS[name], X, y, np.arange(100))
             for name in (method, "baseline")
         )
-        figures.append(found.metrics()["auroc"])
+        figures.append(found.scores()["auroc"] or np.nan)
         wins += found.beats(baseline)
     return [method, f"{np.mean(figures):.3f}", f"{wins} of {cohorts}"]

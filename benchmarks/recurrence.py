@@ -16,10 +16,13 @@ from benchmarks.harness import table
 from clinic.prediction import training
 from clinic.prediction.reports import recurrence as report
 from clinic.prediction.studies import recurrence_paper
+from clinic.prediction.studies.result import Options
 from deploy.demo.seed import import_real_diaries, real_diaries
 from diary.accounts import clinics
-from ml import recurrence, validation
-from ml.recurrence import paper
+from ml import recurrence
+from ml.evaluation.metrics import brier
+from ml.papers import recurrence as paper
+from ml.reports import RecurrenceReport
 from ml.simulation import simulate
 
 OTHER_SPLITS = (1, 2, 3, 4, 5)
@@ -39,9 +42,8 @@ def run(options: Namespace) -> None:
     rows = []
     for seed in OTHER_SPLITS:
         found = recurrence.train(*tables, seed=seed).report["metrics"]["ensemble"]
-        rows.append(
-            [seed, *(f"{found[key]:.4f}" for key in ("auroc", "brier", "calibration_slope"))]
-        )
+        scores = found["auroc"], found["brier"], found["calibration_slope"]
+        rows.append([seed, *(f"{score:.4f}" for score in scores)])
     table(["Random split", "AUROC", "Brier", "Calibration slope"], rows)
 
     simulated = recurrence.train(*simulate(100, 300, 740_000, seed=21))
@@ -56,7 +58,7 @@ def run(options: Namespace) -> None:
         )
 
 
-def _show(title: str, found: dict[str, Any]) -> None:
+def _show(title: str, found: RecurrenceReport) -> None:
     for section in report.sections(found):
         if not section.figure:
             print(f"\n{title}: {section.title}\n")
@@ -76,7 +78,7 @@ def _unusual_diaries(model: Any) -> None:
             )
             served = recurrence.predict_rows(model, days, pd.DataFrame()).to_numpy()
             own = (np.cumsum(y) - y + 1) / (np.arange(730) + 2)
-            ratios.append(validation.brier(y, served) / validation.brier(y, own))
+            ratios.append(brier(y, served) / brier(y, own))
         rows.append([f"{chance:.0%}", f"{np.mean(ratios):.3f}", f"{max(ratios):.3f}"])
     table(["Daily chance", "Brier ÷ own rate's, mean of 20", "Worst"], rows)
 
@@ -84,12 +86,11 @@ def _unusual_diaries(model: Any) -> None:
 def _grid_search() -> float:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder) / "diaries.csv").write_bytes(real_diaries().read())
-        rows = recurrence_paper.encoded(recurrence_paper.read(path, {"date_order": None}).days)
+        rows = recurrence_paper.encoded(recurrence_paper.read(path, Options(method="paper")).days)
     _, X, y = paper.scaled_and_balanced(rows, 0)
-    training_rows = np.random.default_rng(0).permutation(len(y))[: len(y) * 4 // 5]
+    train = np.random.default_rng(0).permutation(len(y))[: len(y) * 4 // 5]
     start = time.perf_counter()
     for name in paper.MEMBERS:
-        GridSearchCV(*paper.classifiers()[name], n_jobs=-1).fit(
-            X.iloc[training_rows], y[training_rows]
-        )
+        search = GridSearchCV(paper.CLASSIFIERS[name], paper.GRIDS[name], n_jobs=-1)
+        search.fit(X.iloc[train], y[train])
     return time.perf_counter() - start

@@ -10,11 +10,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import milliseconds, table
 from clinic.prediction.studies import response as study
-from ml import response
+from clinic.prediction.studies.result import Options
 from ml.lifecycle import quiet
-from ml.response.categories import Categories
-from ml.response.classifiers import CLASSIFIERS
-from ml.response.paper import PaperClassifier
+from ml.papers.response.categories import Categories
+from ml.papers.response.classifiers import CLASSIFIERS
+from ml.papers.response.pipeline import PaperClassifier
+from ml.response.training import train
 
 STEPS = 2_000_000
 
@@ -23,22 +24,17 @@ STEPS = 2_000_000
 def run(options: Namespace) -> None:
     _speed()
     if options.data:
-        asked = dict.fromkeys(("predict", "seed", "report", "steps")) | {
-            "target": "response",
-            "method": "best",
-        }
-        header, *rows = (
-            study.run(options.data / "acupuncture_trial.csv", quiet, asked).sections[0].table
-        )
+        asked = Options(method="best", target="response")
+        result = study.run(options.data / "acupuncture_trial.csv", quiet, asked)
+        header, *rows = result.sections[0].table
         print()
         table(header, rows)
 
 
 def noise(rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     random = np.random.default_rng(seed)
-    return pd.DataFrame(random.normal(size=(rows, 52))).add_prefix("x"), random.integers(
-        2, size=rows
-    )
+    X = pd.DataFrame(random.normal(size=(rows, 52))).add_prefix("x")
+    return X, random.integers(2, size=rows)
 
 
 def _speed() -> None:
@@ -49,15 +45,10 @@ def _speed() -> None:
     (loop,) = milliseconds(lambda: cross_val_score(CLASSIFIERS["ibk"](), rows, y, cv=10))
 
     X, y = noise(1500, 1)
-    cycles = pd.DataFrame(
-        {
-            "person": np.arange(1500) % 500,
-            "stage": ["first"] * 500 + ["later"] * 1000,
-            "responded": X["x0"] + y > 0.5,
-        }
-    )
+    cycles = pd.DataFrame({"person": np.arange(1500) % 500, "responded": X["x0"] + y > 0.5})
+    cycles["stage"] = ["first"] * 500 + ["later"] * 1000
     start = time.perf_counter()
-    response.train(cycles, X, pd.DataFrame({"label": ["days_30"]}))
+    train(cycles, X, pd.DataFrame({"label": ["days_30"]}))
     ours, theirs = STEPS / seconds, 1000 / loop
     speed = f"{ours:,.0f}, against {theirs:.0f} for `cross_val_score`: {ours / theirs:,.0f}×"
     table(

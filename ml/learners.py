@@ -1,87 +1,98 @@
-"""What the families of classifiers share."""
+"""Learners that more than one family uses."""
 
 from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
-from sklearn.utils import _safe_indexing
+from sklearn.utils import Tags
 
-from ml.cases import inner_folds, probabilities
+from ml.base import Classifier
+from ml.evaluation.folds import inner_folds
+from ml.evaluation.validation import brier_losses, proba_of
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
-    classes_: np.ndarray
+def lightgbm(random_state: int | None = 0, **hyperparameters: Any) -> Any:
+    """Make a LightGBM classifier with one thread, since with more it hangs in a forked worker."""
+    from lightgbm import LGBMClassifier  # Here, so that the rest works where OpenMP is missing.
 
-    def predict(self, X: Any) -> np.ndarray:
-        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+    return LGBMClassifier(random_state=random_state, verbose=-1, n_jobs=1, **hyperparameters)
+
+
+def small_lightgbm(seed: int | None) -> Any:
+    return lightgbm(seed, n_estimators=60, num_leaves=6, min_child_samples=4, learning_rate=0.12)
+
+
+class NaiveBayes(GaussianNB):
+    """Gaussian naive Bayes with a floor on variance: a category is often constant within a class."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        super().fit(X, y)
+        self.var_: np.ndarray = np.maximum(self.var_, 0.01)
+        return self
 
 
 class OneAgainstRestSVM(Classifier):
-    """Its margins become probabilities by a temperature, fitted on inner folds."""
+    """An SVM for each class. Margins become probabilities by a temperature, fitted on inner folds.
 
-    def __init__(self, C: float = 10, kernel: str = "rbf") -> None:
-        self.C = C
-        self.kernel = kernel
+    Parameters:
+        C, kernel: As in `SVC`.
+        random_state: Seeds the inner folds.
+    Attributes:
+        model_: The calibrated SVMs.
+    """
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def __init__(self, C: float = 10, kernel: str = "rbf", random_state: int | None = 0) -> None:
+        self.C, self.kernel, self.random_state = C, kernel, random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = False
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = self._start_fit(X, y)
         svm = OneVsRestClassifier(SVC(C=self.C, kernel=self.kernel))
-        self.model_ = CalibratedClassifierCV(
-            svm, method="temperature", cv=inner_folds(X, y), ensemble=True
-        ).fit(X, y)
-        self.classes_ = self.model_.classes_
+        folds = inner_folds(X, y, random_state=self.random_state)
+        self.model_ = CalibratedClassifierCV(svm, method="temperature", cv=folds, ensemble=True)
+        self.model_.fit(X.to_numpy(), y)
         return self
 
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(self.model_.predict_proba(X))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        rows = self._table(X).to_numpy()
+        return self.model_.predict_proba(rows)
 
 
-def lightgbm(**parameters: Any) -> Any:
-    """On one thread, since with more it hangs in a forked worker."""
-    from lightgbm import LGBMClassifier  # Here, so that the rest works where OpenMP is missing.
-
-    return LGBMClassifier(random_state=0, verbose=-1, n_jobs=1, **parameters)
-
-
-def small_lightgbm() -> Any:
-    return lightgbm(n_estimators=60, num_leaves=6, min_child_samples=4, learning_rate=0.12)
-
-
-def best_team(
-    models: dict[str, Any], X: Any, y: np.ndarray, favourite: str = ""
+def select_members(
+    candidates: dict[str, Any], X: Any, y: Any, *, random_state: int | None, favourite: str = ""
 ) -> tuple[dict[str, Any], float | None]:
-    """Fits the one to three models whose average has the best Brier score on inner folds, and
-    gives its accuracy there. A `favourite` stays unless beaten by two standard errors.
+    """Fit the one to three candidates whose average has the best Brier score on inner folds.
+
+    Also returns its accuracy there. A `favourite` stays unless beaten by two standard errors.
     """
-    classes, folds = np.unique(y), inner_folds(X, y, 4)
-    chosen: tuple[str, ...] = (favourite or next(iter(models)),)
+    classes, folds = np.unique(y), inner_folds(X, y, 4, random_state)
+    chosen: tuple[str, ...] = (favourite or next(iter(candidates)),)
     accuracy = None
     if len(folds) > 1:
-        truth = np.concatenate([y[test] for _, test in folds])[:, None] == classes
-        parts = [
-            (_safe_indexing(X, train), y[train], _safe_indexing(X, test)) for train, test in folds
-        ]
-        found = {
-            name: np.vstack(
-                [
-                    probabilities(clone(model).fit(rows, labels), unseen, classes)
-                    for rows, labels, unseen in parts
-                ]
-            )
-            for name, model in models.items()
+        y_true = np.concatenate([y[test] for _, test in folds])
+        parts = [(X.take(train, 0), y[train], X.take(test, 0)) for train, test in folds]
+        y_proba = {
+            name: np.vstack([proba_of(clone(model).fit(a, b), c, classes) for a, b, c in parts])
+            for name, model in candidates.items()
         }
-        teams = {
-            team: np.mean([found[name] for name in team], axis=0)
+        votes = {
+            names: np.mean([y_proba[name] for name in names], axis=0)
             for size in (1, 2, 3)
-            for team in combinations(models, size)
+            for names in combinations(candidates, size)
         }
-        losses = {team: ((chances - truth) ** 2).sum(axis=1) for team, chances in teams.items()}
-        best = min(losses, key=lambda team: losses[team].mean())
+        losses = {names: brier_losses(y_true, vote, classes) for names, vote in votes.items()}
+        best = min(losses, key=lambda names: losses[names].mean())
         gain = losses[chosen] - losses[best]
         if not favourite or gain.mean() > 2 * gain.std() / len(gain) ** 0.5:
             chosen = best
-        accuracy = float(np.mean(teams[chosen].argmax(axis=1) == truth.argmax(axis=1)))
-    return {name: models[name].fit(X, y) for name in chosen}, accuracy
+        accuracy = float(np.mean(classes[votes[chosen].argmax(axis=1)] == y_true))
+    return {name: candidates[name].fit(X, y) for name in chosen}, accuracy

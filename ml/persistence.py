@@ -5,26 +5,27 @@ from typing import Any
 
 import skops.io
 
+# A file names each class by its path, and holds its attributes. Changing either needs a migration.
 TRUSTED_TYPES = [
     "collections.OrderedDict",
     "lightgbm.basic.Booster",
     "lightgbm.sklearn.LGBMClassifier",
+    "ml.learners.NaiveBayes",
     "ml.learners.OneAgainstRestSVM",
     "ml.diagnosis.best.BestClassifier",
     "ml.diagnosis.fuzzy.WangMendelClassifier",
     "ml.diagnosis.matching.CaseMatcher",
     "ml.diagnosis.stacked.StackedClassifier",
-    "ml.diagnosis.training.Panel",
+    "ml.diagnosis.panel.Panel",
     "ml.response.best.BestResponseClassifier",
-    "ml.response.classifiers.NaiveBayes",
-    "ml.response.predictor.Predictor",
-    "ml.response.training.Predictors",
+    "ml.response.predictor.ResponsePredictor",
+    "ml.response.training.ResponseModels",
     "ml.tables.Encoder",
     "sklearn.calibration._CalibratedClassifier",
     "sklearn.calibration._TemperatureScaling",
     "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
     "ml.recurrence.baseline.RunningRate",
-    "ml.recurrence.ensemble.HistoryKNN",
+    "ml.recurrence.vote.HistoryKNN",
     "ml.recurrence.ensemble.RecurrenceEnsemble",
     "ml.recurrence.outlook.Outlook",
     "numpy.dtype",

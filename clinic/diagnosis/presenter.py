@@ -1,7 +1,6 @@
 """Prepares headaches, criteria and cases for the diagnosis pages."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clinic.diagnosis.assessment import Headache
 from clinic.diagnosis.rules import screen
@@ -11,6 +10,7 @@ from clinic.models import Case
 from clinic.prediction.reports import diagnosis
 from diary.rules.intake import answers
 from diary.rules.intake.questions import QUESTIONS
+from ml.reports import ClassifierReport, DiagnosisReport
 
 KEY_ANSWERS = ("side", "quality", "intensity", "minutes", "days", "symptoms")
 MOST_UNDECIDED = 6
@@ -35,7 +35,7 @@ class Criteria(NamedTuple):
     to_ask: list[str]  # The questions that would settle the closest undecided ones.
 
 
-def headache(row: Headache, report: Mapping[str, Any]) -> dict[str, object]:
+def headache(row: Headache, report: DiagnosisReport) -> dict[str, object]:
     """The template context for one headache. `report` is that of the model version in use."""
     verdicts = {
         diagnosis.TITLES.get(name, "ICHD-3 rules"): GROUPS[group]
@@ -112,7 +112,7 @@ def case(row: Case) -> dict[str, object]:
     }
 
 
-def _model(name: str, row: Headache, found: Mapping[str, Any]) -> dict[str, object]:
+def _model(name: str, row: Headache, found: ClassifierReport) -> dict[str, object]:
     shown = {
         "title": diagnosis.TITLES[name],
         "status": diagnosis.status(found),

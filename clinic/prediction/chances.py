@@ -8,7 +8,7 @@ from diary.models import Job, Patient
 
 def refresh(patients: list[Patient]) -> None:
     model, version = model_files.load_served(patients[0].clinic, Job.Kind.RESPONSE)
-    if version is None or not model.stages_:
+    if version is None or not model.stages:
         return
     stored = {
         row.pk: (row.model_version, row.values)
@@ -22,7 +22,7 @@ def refresh(patients: list[Patient]) -> None:
     upcoming = {
         c.patient.pk: c.upcoming() for c in cycles_of([p for p in patients if p.pk in asked])
     }
-    for stage, predictor in model.stages_.items():
+    for stage, predictor in model.stages.items():
         stale = {
             pk: cycle
             for pk, cycle in upcoming.items()

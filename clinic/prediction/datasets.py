@@ -22,9 +22,9 @@ from diary.models import Clinic, Course, Day, Patient
 from diary.rules.intake import answers
 from diary.rules.intake.question import Kind
 from diary.rules.intake.questions import QUESTIONS
-from ml import recurrence
 from ml.diagnosis.training import MAX_CASES
 from ml.recurrence.diaries import ANSWERS
+from ml.recurrence.training import fills_sample
 from ml.response.training import MAX_CYCLES
 
 FIRST_DRAW = 300  # Patients. Some will have no usable day.
@@ -56,7 +56,7 @@ def training_diaries(clinic: Clinic) -> tuple[pd.DataFrame, pd.DataFrame]:
     while True:
         drawn = list(patients.order_by("uid")[:count])
         days, people = diaries(drawn)
-        if len(drawn) < count or recurrence.fills_sample(days):
+        if len(drawn) < count or fills_sample(days):
             return days, people
         count *= 2
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from clinic.pages.figures import Figure, figure
 from diary.models import Forecast
+from ml.reports import CalibrationBin, Importance, TreeEdge
 
 GROUP_NAMES = {
     "own_rate": "Own running rate",
@@ -29,7 +30,7 @@ REASONS_SHOWN = 4
 
 
 def risk(forecast: Forecast) -> Figure | None:
-    """A waterfall, from a typical day in this clinic to this patient's day."""
+    """Draw a waterfall, from a typical day in this clinic to this patient's day."""
     if forecast.probability is None:
         return None
     steps = {
@@ -57,20 +58,16 @@ def group_name(group: str) -> str:
     return GROUP_NAMES.get(group, group)
 
 
-def importance(groups: Sequence[Mapping[str, Any]]) -> Figure:
-    bounds = [group["interval"] or [group["mean"]] * 2 for group in groups]
+def importance(groups: Sequence[Importance]) -> Figure:
+    bars = [(group["mean"], *(group["interval"] or [group["mean"]] * 2)) for group in groups]
     trace = {
         "type": "bar",
         "orientation": "h",
         "y": [group_name(group["group"]) for group in groups],
         "x": [group["mean"] for group in groups],
         "error_x": {
-            "array": [
-                high - group["mean"] for group, (_, high) in zip(groups, bounds, strict=True)
-            ],
-            "arrayminus": [
-                group["mean"] - low for group, (low, _) in zip(groups, bounds, strict=True)
-            ],
+            "array": [high - mean for mean, _, high in bars],
+            "arrayminus": [mean - low for mean, low, _ in bars],
             "color": "--text",
             "thickness": 1,
         },
@@ -82,39 +79,31 @@ def importance(groups: Sequence[Mapping[str, Any]]) -> Figure:
 
 
 def curves(lines: Mapping[str, tuple[Sequence[float], Sequence[float]]], x: str, y: str) -> Figure:
-    """Lines on a unit square, with its diagonal."""
-    diagonal = {
-        "x": [0, 1],
-        "y": [0, 1],
-        "mode": "lines",
-        "line": {"color": "--edge", "dash": "dot", "width": 1},
-        "showlegend": False,
-    }
+    """Draw lines on a unit square, with its diagonal."""
+    dotted = {"color": "--edge", "dash": "dot", "width": 1}
+    diagonal = {"x": [0, 1], "y": [0, 1], "mode": "lines", "line": dotted, "showlegend": False}
+    colours = ("--accent", "--ache-strong")
     traces: list[dict[str, Any]] = [
         {"name": name, "x": list(xs), "y": list(ys), "line": {"color": colour}}
-        for (name, (xs, ys)), colour in zip(
-            lines.items(), ("--accent", "--ache-strong"), strict=False
-        )
+        for (name, (xs, ys)), colour in zip(lines.items(), colours, strict=False)
     ]
     axes = (
         {"range": [0, 1.02], "tickformat": ".0%", "title": {"text": title, "font": {"size": 13}}}
         for title in (x, y)
     )
     chart = figure([diagonal, *traces], *axes)
-    chart["layout"] |= {
-        "showlegend": len(lines) > 1,
-        "legend": {"x": 1, "y": 0.02, "xanchor": "right"},
-    }
+    legend = {"x": 1, "y": 0.02, "xanchor": "right"}
+    chart["layout"] |= {"showlegend": len(lines) > 1, "legend": legend}
     return chart
 
 
-def calibration(bins: Sequence[Mapping[str, float]]) -> Figure:
+def calibration(bins: Sequence[CalibrationBin]) -> Figure:
     points = [row["predicted"] for row in bins], [row["observed"] for row in bins]
     return curves({"Held-out days": points}, "Forecast", "Happened")
 
 
-def tree(edges: Sequence[Mapping[str, Any]]) -> Figure:
-    """Left to right, so that long names have room."""
+def tree(edges: Sequence[TreeEdge]) -> Figure:
+    """Draw a tree from left to right, so that long names have room."""
     levels = [
         list(dict.fromkeys(edge["feature"] for edge in edges if edge["level"] == n))
         for n in range(3)
@@ -124,19 +113,11 @@ def tree(edges: Sequence[Mapping[str, Any]]) -> Figure:
         for n, names in enumerate(levels)
         for row, name in enumerate(names)
     }
+    style = {"mode": "lines", "line": {"color": "--edge", "width": 1}, "hoverinfo": "skip"}
     lines = [
-        {
-            "x": [edge["level"] - 1, edge["level"]],
-            "y": [
-                places[edge["level"] - 1, edge["parent"]],
-                places[edge["level"], edge["feature"]],
-            ],
-            "mode": "lines",
-            "line": {"color": "--edge", "width": 1},
-            "hoverinfo": "skip",
-        }
+        {"x": [n - 1, n], "y": [places[n - 1, edge["parent"]], places[n, edge["feature"]]], **style}
         for edge in edges
-        if edge["level"]
+        if (n := edge["level"])
     ]
     nodes = [
         {

@@ -51,6 +51,6 @@ def _ask(panel: Any, clinic: Clinic, asked: list[tuple[int, answers.Case, dict[s
     owners = dict(library(clinic).values_list("pk", "patient"))
     allowed = [{case for case, owner in owners.items() if owner != pk} for pk in people]
     tables = datasets.case_tables(list(cases))
-    found = panel.opinions(tables), panel.similar_cases(tables["answers"], allowed)
+    found = panel.explain(tables), panel.similar_cases(tables["answers"], allowed)
     for headache, models, similar in zip(headaches, *found, strict=True):
         headache.update(models=models, similar=similar)

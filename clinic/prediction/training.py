@@ -1,4 +1,4 @@
-"""The one life cycle. A model family is a way to read its tables, and a way to train on them."""
+"""Scheduled training. A model family is a way to read its tables, and a way to train on them."""
 
 import hashlib
 import logging
@@ -19,8 +19,10 @@ from diary.accounts import training_sets
 from diary.accounts.training_sets import Person
 from diary.models import Clinic, Job, TrainingSet
 from diary.work import jobs
-from ml import diagnosis, recurrence, response
+from ml.diagnosis import training as diagnosis
 from ml.lifecycle import Training
+from ml.recurrence import training as recurrence
+from ml.response import training as response
 
 ABANDONED_AFTER = timedelta(days=1)  # By a worker that died while training.
 
@@ -56,7 +58,7 @@ FAMILIES: dict[str, Family] = {
 
 
 def retrain(job: Job, *, force: bool = False) -> str:
-    """Returns what happened. It trains outside any transaction, so that patients can keep writing."""
+    """Train a version, outside any transaction so that patients can write. Says what happened."""
     unused = job.clinic.training_sets.filter(version=None)
     unused.filter(opened_at__lt=timezone.now() - ABANDONED_AFTER).delete()
     source = training_sets.begin(job.clinic)
@@ -89,10 +91,11 @@ def _train(job: Job, source: TrainingSet, force: bool) -> str:
         after=latest.number if latest else 0,
         fingerprint=fingerprint,
         may_serve=training.replaces_current,
-        **{
-            name: getattr(training, name)
-            for name in ("method", "reason", "patients", "rows", "report")
-        },
+        method=training.method,
+        reason=training.reason,
+        patients=training.patients,
+        rows=training.rows,
+        report=training.report,
         **model_files.pack(training.model),
     )
     if version is None:
@@ -107,7 +110,7 @@ def _train(job: Job, source: TrainingSet, force: bool) -> str:
 
 
 def _fingerprint(tables: Sequence[pd.DataFrame]) -> str:
-    """Changes with the data, with the code that trains on it, and with the learners."""
+    """Hash the data, the code that trains on it, and the learners' versions."""
     digest = hashlib.sha256(f"{installed('scikit-learn')} {installed('lightgbm')}".encode())
     for path in sorted(Path(ml.__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())

@@ -1,73 +1,23 @@
-"""A clinic's classifiers, each validated against the share of each class, and their opinions."""
+"""Trains a clinic's diagnosis classifiers, validating each against the share of each class."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import partial
 
-import numpy as np
 import pandas as pd
-from scipy.special import logit
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_limits
 
-from ml.cases import CrossValidation, identities, label_metrics, probabilities
-from ml.diagnosis.fuzzy import WangMendelClassifier
-from ml.diagnosis.methods import METHODS
-from ml.explanation import permutation_importance
-from ml.lifecycle import Hyperparameters, Progress, Training, judge, quiet, recipe
+from ml.diagnosis.panel import MEMBERS, Panel, questions
+from ml.evaluation.comparison import compare
+from ml.evaluation.folds import duplicate_groups
+from ml.evaluation.importance import permutation_importance
+from ml.evaluation.metrics import label_scores
+from ml.evaluation.validation import CrossValidation, cross_validate
+from ml.lifecycle import KEEPS_CURRENT, Hyperparameters, Progress, Training, quiet
+from ml.reports import ClassifierReport, DiagnosisReport, RulesComparison
 
 MIN_CASES = 10  # Of a class, for it to be assessed.
 MAX_CASES = 4000  # The latest are used, except that the library keeps all.
-REASONS = 3
-LEAST_REASON = 0.05  # In log-odds.
-
-
-class Member(NamedTuple):
-    table: str
-    classes: tuple[str, ...] | None  # None is all that have enough cases.
-
-
-SCREENED = ("migraine", "tension", "infection", "pressure")
-MEMBERS = {
-    "best": Member("answers", None),
-    "stacked": Member("answers", ("migraine", "tension", "tac", "epicranial", "thunderclap")),
-    "fuzzy": Member("screen", SCREENED),
-    "mlp": Member("screen", SCREENED),
-    "svm": Member("screen", SCREENED),
-    "cases": Member("answers", ("migraine", "tension")),
-}
-
-
-class Panel(BaseEstimator):
-    """The classifiers that validated, and the ids of the library's cases."""
-
-    models_: dict[str, Any]
-    library_: list[int]
-
-    def hyperparameters(self) -> Hyperparameters:
-        return {name: clone(model) for name, model in self.models_.items()}
-
-    def opinions(self, tables: Mapping[str, pd.DataFrame]) -> list[dict[str, dict[str, Any]]]:
-        """For each case, given as a row in a table of each kind."""
-        found = {
-            name: _opinions(model, tables[MEMBERS[name].table])
-            for name, model in self.models_.items()
-            if name != "cases"
-        }
-        return [{name: found[name][n] for name in found} for n in range(len(tables["answers"]))]
-
-    def similar_cases(
-        self, answers: pd.DataFrame, allowed: Sequence[Collection[int]]
-    ) -> list[list[dict[str, Any]]]:
-        """For each row, from among the cases that are allowed for it."""
-        if not (matcher := self.models_.get("cases")):
-            return [[] for _ in allowed]
-        may_show = [[case in ids for case in self.library_] for ids in allowed]
-        similarities = np.where(may_show, matcher.similarities(answers), -1)
-        return [
-            [{"case": self.library_[n], "similarity": float(row[n])} for n in nearest if row[n] > 0]
-            for row, nearest in zip(similarities, matcher.nearest(similarities), strict=True)
-        ]
 
 
 @threadpool_limits.wrap(1)
@@ -75,151 +25,80 @@ def train(
     cases: pd.DataFrame,
     answers: pd.DataFrame,
     screen: pd.DataFrame,
-    current: Any = None,
-    progress: Progress = quiet,
     *,
+    current: Panel | None = None,
     pinned: Hyperparameters | None = None,
-) -> Training:
-    """The tables share an index of case ids. `cases` has `group`, `person`, `in_library`,
-    `rules` (the group that the criteria give) and `is_probable`.
+    progress: Progress = quiet,
+) -> Training[DiagnosisReport]:
+    """Fit the classifiers that beat the baseline. The tables share an index of case ids.
+
+    `cases` has `group`, `person`, `in_library`, `rules` (the criteria's group) and `is_probable`.
     """
-    panel, tables, report = Panel(), {"answers": answers, "screen": screen}, {}
-    panel.models_, panel.library_, keeps_current = {}, [], False
-    for name, (table, classes) in MEMBERS.items():
-        rows = cases[cases["in_library"].astype(bool)] if name == "cases" else cases.tail(MAX_CASES)
+    panel, tables, reports = Panel(), {"answers": answers, "screen": screen}, {}
+    keeps_current = False
+    for name, (model, table, classes) in MEMBERS.items():
+        is_library = name == "cases"
+        rows = cases[cases["in_library"].astype(bool)] if is_library else cases.tail(MAX_CASES)
         sizes = rows["group"].value_counts()
         counts = {group: int(sizes.get(group, 0)) for group in classes or sizes.index}
-        rows = rows[
-            rows["group"].isin([group for group, count in counts.items() if count >= MIN_CASES])
-        ]
-        report[name] = {
-            "counts": counts,
-            "needs": MIN_CASES,
-            "served": False,
-            "library": name == "cases",
-        }
+        rows = rows[rows["group"].isin([group for group, n in counts.items() if n >= MIN_CASES])]
+        report = ClassifierReport(counts=counts, needs=MIN_CASES, served=False, library=is_library)
+        reports[name] = report
         if rows["group"].nunique() < 2 or (pinned is not None and name not in pinned):
             continue
 
         progress(f"Validating: {name}")
-        X, y = tables[table].loc[rows.index], rows["group"].to_numpy(object)
-        model = pinned[name] if pinned else METHODS[name]()
-        recent = rows.tail(MAX_CASES)
-        found, baseline = (
-            _validate(made, answers, X, recent) for made in (model, METHODS["baseline"]())
+        X, recent = tables[table].loc[rows.index], rows.tail(MAX_CASES)
+        model = pinned[name] if pinned else model
+        comparison = compare(
+            partial(_validate, X=X, cases=recent, answers=answers),
+            candidate=model,
+            baseline=DummyClassifier(),
+            current=current.models.get(name) if current else None,
         )
-        old = current and current.models_.get(name)
-        old_loss = (
-            _validate(old, answers, X, recent).losses.mean()
-            if old and recipe(old) != recipe(model)
-            else None
-        )
-        keeps_current |= (
-            judge(found.losses.mean(), baseline.losses.mean(), old_loss)[0] == "current"
-        )
-        report[name] |= {
-            "served": found.beats(baseline),
-            "validated": found.metrics(),
-            "baseline": baseline.metrics(),
-            "importance": permutation_importance(found.held_out, questions(X), rows_per_fold=200)[
-                :10
-            ],
-        }
-        if name == "cases":
-            report[name]["comparison"] = _compare_with_rules(found, answers, X, recent)
-            panel.library_ = rows.index.tolist()
-        if report[name]["served"]:
-            panel.models_[name] = model.fit(X, y)
+        keeps_current |= comparison.keeps_current
+        report["served"] = comparison.beats_baseline
+        report["validated"] = comparison.candidate.scores()
+        report["baseline"] = comparison.baseline.scores()
+        report["importance"] = permutation_importance(comparison.candidate, questions(X))[:10]
+        if is_library:
+            report["comparison"] = _against_rules(comparison.candidate, recent)
+            panel.library = rows.index.tolist()
+        if comparison.beats_baseline:
+            panel.models[name] = clone(model).fit(X, rows["group"].to_numpy(object))
 
-    reason = (
-        "" if panel.models_ else "No classifier has enough confirmed cases and beats the baseline."
-    )
-    if keeps_current:
-        reason = "The current version's recipe did better on the same unseen cases."
-    method = "classifiers" if panel.models_ else "rules"
+    none_serves = "No classifier has enough confirmed cases and beats the baseline."
     return Training(
-        panel, method, cases["person"].nunique(), len(cases), reason, not keeps_current, report
+        model=panel,
+        method="classifiers" if panel.models else "rules",
+        patients=cases["person"].nunique(),
+        rows=len(cases),
+        report=reports,
+        reason=KEEPS_CURRENT if keeps_current else "" if panel.models else none_serves,
+        replaces_current=not keeps_current,
     )
-
-
-def questions(X: pd.DataFrame) -> dict[str, list[str]]:
-    """Columns by question: `symptoms.nausea` belongs to `symptoms`."""
-    groups = defaultdict(list)
-    for column in X.columns[X.notna().any()]:
-        groups[column.partition(".")[0]].append(column)
-    return dict(groups)
 
 
 def _validate(
-    model: Any, answers: pd.DataFrame, X: pd.DataFrame, rows: pd.DataFrame
+    model: object, *, X: pd.DataFrame, cases: pd.DataFrame, answers: pd.DataFrame
 ) -> CrossValidation:
-    """One person's headaches stay on one side of a fold, and so do identical answers."""
-    first_of_twins = rows["person"].groupby(identities(answers.loc[rows.index])).transform("min")
-    groups = first_of_twins.groupby(rows["person"]).transform("min").to_numpy()
-    return CrossValidation(
-        model, X.loc[rows.index], rows["group"].to_numpy(object), groups, repeats=1
-    )
+    """Cross-validate, keeping one person's headaches in one fold, and identical answers too."""
+    twins = duplicate_groups(answers.loc[cases.index])
+    first_of_twins = cases["person"].groupby(twins).transform("min")
+    groups = first_of_twins.groupby(cases["person"]).transform("min").to_numpy()
+    return cross_validate(model, X.loc[cases.index], cases["group"].to_numpy(object), groups)
 
 
-def _compare_with_rules(
-    weighted: CrossValidation, answers: pd.DataFrame, X: pd.DataFrame, rows: pd.DataFrame
-) -> dict[str, Any]:
-    said = {
-        "rules": rows["rules"].to_numpy(object)[weighted.rows],
-        "weighted": weighted.said,
-        "unweighted": _validate(METHODS["cases-unweighted"](), answers, X, rows).said,
-    }
-    subsets = {
-        "all": np.ones(len(rows), bool),
-        "probable": rows["is_probable"].to_numpy(bool)[weighted.rows],
-    }
-    return {
-        subset: {"cases": int(chosen.sum())}
-        | {
-            name: label_metrics(weighted.truth[chosen], labels[chosen], weighted.groups[chosen])
-            for name, labels in said.items()
-        }
-        for subset, chosen in subsets.items()
-        if chosen.any()
-    }
-
-
-def _opinions(model: Any, X: pd.DataFrame) -> list[dict[str, Any]]:
-    is_fuzzy = isinstance(model, WangMendelClassifier)
-    return list(_by_rules(model, X) if is_fuzzy else _by_odds(model, X))
-
-
-def _by_rules(model: WangMendelClassifier, X: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    classes = model.classes_.tolist()
-    for firing, said, chances in zip(
-        model.firing(X), model.predict(X), model.predict_proba(X).tolist(), strict=True
-    ):
-        if not firing.any():
-            yield {"chances": {}, "reasons": [], "rule": "No rule fires for these answers."}
-            continue
-        strength = (firing + 1e-6 * model.support_) * (model.labels_ == classes.index(said))
-        yield {
-            "chances": dict(zip(classes, chances, strict=True)),
-            "reasons": [],
-            "rule": model.rule(int(strength.argmax())),
-        }
-
-
-def _by_odds(model: Any, X: pd.DataFrame) -> Iterator[dict[str, Any]]:
-    """A reason is an answer without which a class's odds would fall. Near 100%, chances barely move."""
-    classes, groups = model.classes_.tolist(), questions(X)
-    names = list(groups)
-    # Each case as it is, and then without each answer in turn.
-    left_out = np.array([X.columns.isin(columns) for columns in [[], *groups.values()]])
-    variants = X.iloc[np.repeat(range(len(X)), len(left_out))].mask(np.tile(left_out, (len(X), 1)))
-    for found in probabilities(model, variants, classes).reshape(len(X), len(left_out), -1):
-        odds = logit(found.clip(1e-9, 1 - 1e-9))
-        reasons = {
-            name: [names[n] for n in np.argsort(-drop)[:REASONS] if drop[n] >= LEAST_REASON]
-            for name, drop in zip(classes, (odds[0] - odds[1:]).T, strict=True)
-        }
-        yield {
-            "chances": dict(zip(classes, found[0].tolist(), strict=True)),
-            "reasons": reasons,
-            "rule": "",
-        }
+def _against_rules(matching: CrossValidation, cases: pd.DataFrame) -> dict[str, RulesComparison]:
+    """Score case matching beside the ICHD-3 rules: on all cases, and where they say "probable"."""
+    cases = cases.loc[matching.index].assign(weighted=matching.predict(), person=matching.groups)
+    comparisons = {}
+    for name, rows in {"all": cases, "probable": cases[cases["is_probable"]]}.items():
+        if len(rows):
+            y, people = rows["group"].to_numpy(object), rows["person"].to_numpy()
+            comparisons[name] = RulesComparison(
+                cases=len(rows),
+                rules=label_scores(y, rows["rules"].to_numpy(object), people),
+                weighted=label_scores(y, rows["weighted"].to_numpy(object), people),
+            )
+    return comparisons

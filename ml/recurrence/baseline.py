@@ -2,21 +2,26 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 
+from ml.base import BinaryClassifier, both_classes
 from ml.lifecycle import Hyperparameters
 from ml.recurrence.features import PRIOR_DAYS
 
 COHORT_PRIOR_DAYS = 50
 
 
-class RunningRate(BaseEstimator):
+class RunningRate(BinaryClassifier):
     """The patient's own share of headache days, with a 14-day half-life, shrunk to the cohort's.
 
-    Unfitted, it shrinks to one half, so it works on a clinic's first day.
+    Unfitted, it shrinks to one half, so it works on a clinic's first day. `X` comes from
+    `build_features`.
+
+    Attributes:
+        cohort_rate_: The share of headache days in the clinic.
     """
 
     method = "running_rate"
+    classes_ = np.array([0, 1])
     cohort_rate_ = 0.5
     outlook_: Any = None
 
@@ -30,9 +35,10 @@ class RunningRate(BaseEstimator):
     def personalise(self, X: pd.DataFrame) -> pd.DataFrame:
         return X
 
-    def probability(self, X: pd.DataFrame) -> np.ndarray:
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         headaches = X["headache_weight"] + PRIOR_DAYS * self.cohort_rate_
-        return (headaches / (X["logged_weight"] + PRIOR_DAYS)).to_numpy()
+        return both_classes(headaches / (X["logged_weight"] + PRIOR_DAYS))
 
-    def contributions(self, X: pd.DataFrame) -> pd.DataFrame:
-        return pd.DataFrame({"own_rate": self.probability(X) - self.cohort_rate_})
+    def explain(self, X: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+        y_proba = self.predict_proba(X)[:, 1]
+        return y_proba, pd.DataFrame({"own_rate": y_proba - self.cohort_rate_})

@@ -11,7 +11,7 @@ COMPLETE_SHARE = 20 / 28
 
 
 def prepare(days: pd.DataFrame) -> pd.DataFrame:
-    """Sorts days, and marks as `usable` those that were part of a daily diary.
+    """Sort days, and mark as `usable` those that were part of a daily diary.
 
     Someone who logs attacks, but not the days between them, would look as if they always had a
     headache. So where the last two weeks hold a day known only from an attack, they must also be
@@ -54,23 +54,23 @@ class Timeline:
         return self.spread(values, np.nan)[self.places - days]
 
     def total(self, values: pd.Series | np.ndarray, first: int, last: int) -> np.ndarray:
-        """The sum over these days, counted from each row's own."""
+        """Sum over these days, counted from each row's own."""
         running = np.cumsum(self.spread(values))
         return running[self.places + last] - running[self.places + first - 1]
 
     def weighted(self, values: pd.Series | np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The sum over earlier days. `weights` starts with the day before."""
+        """Sum over earlier days. `weights` starts with the day before."""
         if not values.any():
             return np.zeros(len(self.places))
         return np.convolve(self.spread(values), np.trim_zeros(weights, "b"))[self.places - 1]
 
     def days_since(self, happened: pd.Series | np.ndarray) -> np.ndarray:
-        """Counting from the last earlier day on which it did. NaN if not within the history."""
+        """Count the days since it last happened, before each row. NaN if not within the history."""
         marks = self.spread(happened) * np.arange(self.length)
         days = self.places - np.maximum.accumulate(marks)[self.places - 1]
         return np.where(days <= HISTORY_DAYS, days, np.nan)
 
     def at(self, values: pd.Series | np.ndarray, days_ago: np.ndarray) -> np.ndarray:
-        """The value so many days before each row, where `days_ago` is known."""
+        """Return the value so many days before each row, where `days_ago` is known."""
         found = self.spread(values, np.nan)[self.places - np.nan_to_num(days_ago).astype(int)]
         return np.where(np.isnan(days_ago), np.nan, found)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ml.evaluation.metrics import log_odds
 from ml.recurrence.diaries import HISTORY_DAYS, TRACK_RECORD_DAYS, WINDOW, Timeline
-from ml.validation import log_odds
 
 PRIOR_DAYS = 2  # Rates start from this many imaginary days, so that a first day is not 0 or 100%.
 SUBSET_PRIOR_DAYS = 4  # A rate over some days only starts from this many at the overall rate.
@@ -36,23 +36,25 @@ FEATURES = [column for columns in GROUPS.values() for column in columns]
 
 
 def build_features(days: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
-    """Prepared `days`, each with FEATURES and the counts that put them into words."""
+    """Give each of the prepared `days` its FEATURES, and the counts that put them into words."""
     line = Timeline(days)
     medicated = days["acute_medication"]
-    medication_known = line.total(medicated.notna(), -7, -1) > 0
-    return days[["patient", "day", "headache", "usable"]].assign(
+    is_known = line.total(medicated.notna(), -7, -1) > 0
+    columns = {
+        **{name: days[name] for name in ("patient", "day", "headache", "usable")},
         **_headache_history(days, line),
         **_year(days),
         **_cycle(days["bleeding"] == 1, line),
         **_person(days, patients),
-        last_pain=line.lag(days["intensity"], 1),
-        medicated_yesterday=line.lag(medicated, 1),
-        medication_days_7=np.where(medication_known, line.total(medicated == 1, -7, -1), np.nan),
+        "medicated_yesterday": line.lag(medicated, 1),
+        "medication_days_7": np.where(is_known, line.total(medicated == 1, -7, -1), np.nan),
+        "last_pain": line.lag(days["intensity"], 1),
         # A day's own answers are not in the diary until the day is.
-        last_sleep=line.lag(days["sleep_hours"], 1),
-        last_stress=line.lag(days["stress"], 1),
-        air_quality=line.lag(days["air_quality"], 1),
-    )
+        "last_sleep": line.lag(days["sleep_hours"], 1),
+        "last_stress": line.lag(days["stress"], 1),
+        "air_quality": line.lag(days["air_quality"], 1),
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _headache_history(days: pd.DataFrame, line: Timeline) -> dict[str, Any]:
@@ -67,9 +69,7 @@ def _headache_history(days: pd.DataFrame, line: Timeline) -> dict[str, Any]:
 
         return count(among & headache), count(among)
 
-    def shrunk(
-        headaches: np.ndarray, total: np.ndarray, prior: Any = 0.5, weight: int = PRIOR_DAYS
-    ) -> Any:
+    def shrunk(headaches: Any, total: Any, prior: Any = 0.5, weight: int = PRIOR_DAYS) -> Any:
         return (headaches + weight * prior) / (total + weight)
 
     everything, two_weeks = counts(np.ones(HISTORY_DAYS)), counts(1.0 * (back < WINDOW))
@@ -77,19 +77,12 @@ def _headache_history(days: pd.DataFrame, line: Timeline) -> dict[str, Any]:
     overall, yesterday = shrunk(*everything), line.lag(answer, 1)
     after = [counts(np.ones(HISTORY_DAYS), logged & (yesterday == n)) for n in (0, 1)]
     states = [yesterday == 0, yesterday == 1]
-    after_same = (
-        np.select(states, [after[0][0], after[1][0]]),
-        np.select(states, [after[0][1], after[1][1]]),
-    )
+    headaches, totals = zip(*after, strict=True)
+    after_same = np.select(states, headaches), np.select(states, totals)
     weekday = counts(1.0 * (back % 7 == 6))
-    tallies = {
-        ("headache_weight", "logged_weight"): fading[14],
-        ("headache_weight_14", "logged_weight_14"): counts(0.5 ** (back / 14) * (back < WINDOW)),
-        ("headache_days", "days_logged"): everything,
-        ("headache_days_14", "days_logged_14"): two_weeks,
-        ("headache_days_weekday", "days_logged_weekday"): weekday,
-        ("headache_days_after_same", "days_logged_after_same"): after_same,
-    }
+    recent = counts(0.5 ** (back / 14) * (back < WINDOW))
+    tallies = {"": everything, "_14": two_weeks, "_weekday": weekday, "_after_same": after_same}
+    weights = {"": fading[14], "_14": recent}
     run = np.nan_to_num(line.days_since(logged & (answer != yesterday)), nan=HISTORY_DAYS)
     run = np.nan_to_num((2 * yesterday - 1) * run)
     return {
@@ -103,11 +96,10 @@ def _headache_history(days: pd.DataFrame, line: Timeline) -> dict[str, Any]:
         "newness": PRIOR_DAYS / (everything[1] + PRIOR_DAYS),
         "after_gap": np.isnan(yesterday) & (everything[1] > 0),
         "run_days": run,
-        **{
-            name: tally
-            for names, pair in tallies.items()
-            for name, tally in zip(names, pair, strict=True)
-        },
+        **{f"headache_days{span}": pair[0] for span, pair in tallies.items()},
+        **{f"days_logged{span}": pair[1] for span, pair in tallies.items()},
+        **{f"headache_weight{span}": pair[0] for span, pair in weights.items()},
+        **{f"logged_weight{span}": pair[1] for span, pair in weights.items()},
     }
 
 
@@ -136,9 +128,8 @@ def _cycle(bleeding: pd.Series, line: Timeline) -> dict[str, Any]:
 
 def _person(days: pd.DataFrame, patients: pd.DataFrame) -> dict[str, Any]:
     columns = ["birth_day", "treatment_day", "female", "aura", "no_aura"]
-    person = (
-        patients.reindex(index=days["patient"], columns=columns).astype(float).set_axis(days.index)
-    )
+    person = patients.reindex(columns=columns).astype(float).reindex(days["patient"])
+    person.index = days.index
     in_treatment = (days["day"] - person["treatment_day"]).where(lambda value: value >= 0)
     return {
         "days_in_treatment": in_treatment,
@@ -149,17 +140,10 @@ def _person(days: pd.DataFrame, patients: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _days_since_injection(days: pd.DataFrame, patients: pd.DataFrame) -> pd.Series:
+def _days_since_injection(days: pd.DataFrame, patients: pd.DataFrame) -> np.ndarray:
     given = patients.reindex(columns=["injection_days"])["injection_days"].explode().dropna()
-    injections = pd.DataFrame({"patient": given.index, "given": given.to_numpy()}).astype(int)
-    ordered = days[["patient", "day"]].astype(int).sort_values("day")
-    latest = pd.merge_asof(
-        ordered,
-        injections.sort_values("given"),
-        left_on="day",
-        right_on="given",
-        by="patient",
-        allow_exact_matches=False,
-        tolerance=HISTORY_DAYS,
-    )
-    return (latest["day"] - latest["given"]).set_axis(ordered.index)
+    apart = 10**8  # Puts every patient on one axis of days, far from the next.
+    marks = np.sort([-np.inf, *(given.index.to_numpy(float) * apart + given.to_numpy(float))])
+    places = days["patient"].to_numpy(float) * apart + days["day"].to_numpy(float)
+    since = places - marks[marks.searchsorted(places) - 1]
+    return np.where(since <= HISTORY_DAYS, since, np.nan)

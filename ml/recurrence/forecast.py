@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ml.recurrence import outlook, reasons
+from ml.recurrence import outlook
 from ml.recurrence.baseline import RunningRate
 from ml.recurrence.diaries import TRACK_RECORD_DAYS, WINDOW, prepare
 from ml.recurrence.features import build_features
+from ml.recurrence.outlook import WeeksAhead
+from ml.recurrence.reasons import Reason, in_words
 
 SILENT_DAYS = 14
 DAYS_NEEDED = 2 * (TRACK_RECORD_DAYS + WINDOW)  # Older days cannot change a forecast.
@@ -22,15 +24,15 @@ class Forecast:
     day: int | None = None
     probability: float | None = None
     baseline: float | None = None  # The running rate, to judge the forecast against later.
-    reasons: list[dict[str, Any]] = field(default_factory=list)
-    outlook: dict[str, Any] | None = None
+    reasons: list[Reason] = field(default_factory=list)
+    outlook: WeeksAhead | None = None
 
 
 @threadpool_limits.wrap(1)  # Leaves a core for the web server.
 def forecast(
     model: Any, days: pd.DataFrame, patients: pd.DataFrame, today: dict[int, int]
 ) -> dict[int, Forecast]:
-    """Forecasts each patient's own `today`, or their tomorrow once today is logged."""
+    """Forecast each patient's own `today`, or their tomorrow once today is logged."""
     days = prepare(days[days["headache"].notna() & days["patient"].isin(today)])
     latest = days.drop_duplicates("patient", keep="last")
     latest = latest.assign(today=latest["patient"].map(today))
@@ -49,23 +51,23 @@ def forecast(
     X = build_features(rows.sort_values("patient", kind="stable", ignore_index=True), patients)
     X = X[X.groupby("patient")["day"].transform("max") - X["day"] <= TRACK_RECORD_DAYS]
     X = model.personalise(X).drop_duplicates("patient", keep="last")
-    for facts, probability, baseline, effects, weeks in zip(
-        X.to_dict("records"),
-        model.probability(X).tolist(),
-        RunningRate().probability(X).tolist(),
-        model.contributions(X).to_dict("records"),
-        _outlooks(model.outlook_, X),
-        strict=True,
-    ):
-        why = reasons.in_words(facts, effects)
-        results[facts["patient"]] = Forecast(
-            "ready", facts["day"], probability, baseline, why, weeks
+    (y_proba, effects), baseline = model.explain(X), RunningRate().predict_proba(X)[:, 1]
+    weeks = model.outlook_.describe(X) if model.outlook_ else [None] * len(X)
+    for n, (facts, effect) in enumerate(zip(_records(X), _records(effects), strict=True)):
+        day, reasons = int(facts["day"]), in_words(facts, effect)
+        results[int(facts["patient"])] = Forecast(
+            "ready", day, float(y_proba[n]), float(baseline[n]), reasons, weeks[n]
         )
     return results
 
 
+def _records(table: pd.DataFrame) -> list[dict[str, float]]:
+    names = table.columns.tolist()  # `to_dict` takes several times as long.
+    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(float).tolist()]
+
+
 def predict_rows(model: Any, days: pd.DataFrame, patients: pd.DataFrame) -> pd.Series:
-    """A probability for every patient and day, each from that patient's earlier rows.
+    """Predict every patient and day, each from that patient's earlier rows.
 
     NaN where those end in attacks alone, from which `forecast` would give none either.
     """
@@ -73,31 +75,13 @@ def predict_rows(model: Any, days: pd.DataFrame, patients: pd.DataFrame) -> pd.S
     usable = X["usable"].astype(float).where(X["headache"].notna())
     follows_attacks = usable.groupby(X["patient"]).ffill().groupby(X["patient"]).shift() == 0
     return pd.Series(
-        np.where(follows_attacks, np.nan, model.probability(model.personalise(X))),
+        np.where(follows_attacks, np.nan, model.predict_proba(X)[:, 1]),
         pd.MultiIndex.from_frame(X[["patient", "day"]]),
     )
 
 
-def _outlooks(model: outlook.Outlook | None, X: pd.DataFrame) -> list[dict[str, Any] | None]:
-    if model is None:
-        return [None] * len(X)
-    return [
-        {
-            "horizon": model.horizon,
-            "expected": round(row["expected"], 1),
-            "low": row["low"],
-            "high": row["high"],
-            "at_least": row["at_least"].round(3).tolist(),
-            "chances": list(model.chances_),
-        }
-        if logged >= outlook.MIN_DAYS_LOGGED
-        else None
-        for row, logged in zip(model.predict(X).to_dict("records"), X["days_logged"], strict=True)
-    ]
-
-
 def outcomes(days: pd.DataFrame, forecasts: pd.DataFrame) -> pd.DataFrame:
-    """What was later logged, for rows of `patient`, `day` and `horizon`. Null where too little was."""
+    """Find what was later logged, if enough was, for rows of `patient`, `day` and `horizon`."""
     keys = ["patient", "day"]
     # Whether a day is usable depends on its last four weeks, and on when the diary began.
     began = days.groupby("patient")["day"].transform("min")

@@ -1,6 +1,6 @@
 """Headache days in the weeks ahead. Each figure is shown only if it validated at its horizon."""
 
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,11 @@ from scipy.stats import betabinom
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 
-from ml import validation
+from ml.evaluation import metrics
+from ml.evaluation.folds import patient_folds
 from ml.recurrence.baseline import RunningRate
 from ml.recurrence.diaries import COMPLETE_SHARE, Timeline
+from ml.reports import EventReport, OutlookReport
 
 HORIZONS = (28, 14)  # Best first.
 COVERAGE = 0.8
@@ -23,8 +25,17 @@ CHRONIC_DAYS = 15
 RESPONSE_SHARE = 0.7  # Of baseline: a 30% fall.
 
 
+class WeeksAhead(TypedDict):
+    horizon: int
+    expected: float
+    low: int
+    high: int
+    at_least: list[float]  # The probability of at least 0, 1, … `horizon` headache days.
+    chances: list[str]  # The events whose probability may be shown.
+
+
 def ahead(days: pd.DataFrame, horizon: int) -> pd.DataFrame:
-    """What was logged in the `horizon` days from each row's own. `days` is null if too little was."""
+    """Count what was logged in the `horizon` days from each row. `days` is null if too little was."""
     line, usable = Timeline(days), days["usable"]
     logged = line.total(usable, 0, horizon - 1)
     headaches = line.total(usable & (days["headache"] == 1), 0, horizon - 1)
@@ -35,14 +46,19 @@ def ahead(days: pd.DataFrame, horizon: int) -> pd.DataFrame:
 class Outlook(BaseEstimator):
     """A beta-binomial regression: its mean follows the diary, and its spread the diary's length.
 
-    With `expects_running_rate`, it supplies only the interval and the chances.
+    Parameters:
+        horizon: The days ahead.
+        expects_running_rate: Takes the expected days from the running rate instead.
+    Attributes:
+        rate_, mean_, spread_: The running rate, and the two parts of the regression.
+        tail_: The probability outside each end of the interval.
+        chances_: The events that validated. `train` sets it.
     """
 
-    chances_: tuple[str, ...] = ()  # Those that validated.
+    chances_: tuple[str, ...] = ()
 
     def __init__(self, horizon: int = 28, expects_running_rate: bool = False) -> None:
-        self.horizon = horizon
-        self.expects_running_rate = expects_running_rate
+        self.horizon, self.expects_running_rate = horizon, expects_running_rate
 
     def fit(self, X: pd.DataFrame, outcome: pd.DataFrame) -> Self:
         headaches, logged = outcome["headaches"].to_numpy(), outcome["logged"].to_numpy()
@@ -67,25 +83,41 @@ class Outlook(BaseEstimator):
         return self
 
     def at_least(self, X: pd.DataFrame) -> np.ndarray:
-        """For each row, the chance of at least 0, 1, … `horizon` headache days."""
+        """Predict each row's probability of at least 0, 1, … `horizon` headache days."""
         a, b = _shape(X, self._mean(X), self.spread_)
         exactly = betabinom.pmf(np.arange(self.horizon + 1), self.horizon, a[:, None], b[:, None])
-        return np.asarray(exactly[:, ::-1].cumsum(axis=1)[:, ::-1])
+        return exactly[:, ::-1].cumsum(axis=1)[:, ::-1]
 
     def predict(self, X: pd.DataFrame) -> pd.DataFrame:
         at_least = self.at_least(X)
         low, high = _bounds(at_least, self.tail_)
-        baseline = self.horizon * self.rate_.probability(X)
+        baseline = self.horizon * self.rate_.predict_proba(X)[:, 1]
         expected = baseline if self.expects_running_rate else self.horizon * self._mean(X)
         columns = {"expected": expected, "low": low, "high": high, "at_least": list(at_least)}
         return pd.DataFrame(columns | {"baseline": baseline}, X.index)
 
+    def describe(self, X: pd.DataFrame) -> list[WeeksAhead | None]:
+        """Predict each row for display. None where the diary is too short."""
+        return [
+            WeeksAhead(
+                horizon=self.horizon,
+                expected=round(row["expected"], 1),
+                low=row["low"],
+                high=row["high"],
+                at_least=row["at_least"].round(3).tolist(),
+                chances=list(self.chances_),
+            )
+            if days >= MIN_DAYS_LOGGED
+            else None
+            for row, days in zip(self.predict(X).to_dict("records"), X["days_logged"], strict=True)
+        ]
+
     def _mean(self, X: pd.DataFrame) -> np.ndarray:
-        return np.asarray(expit(self.mean_.decision_function(_columns(X))))
+        return expit(self.mean_.decision_function(_columns(X)))
 
 
 def _columns(X: pd.DataFrame) -> np.ndarray:
-    """The running rate is scaled up, so that the penalty falls on the corrections to it."""
+    """Build the regressors. The running rate is scaled up, so that the penalty spares it."""
     rate = X["rate_14"]
     return np.column_stack(
         [10 * rate, X["rate_5"] - rate, X["rate_overall"] - rate, X["lag_1"], X["newness"]]
@@ -107,95 +139,75 @@ def _covers(bounds: tuple[Any, Any], days: Any) -> Any:
 
 def train(
     X: pd.DataFrame, rows: pd.Index, seed: int | None = None
-) -> tuple[Outlook | None, list[Any]]:
-    """The longest outlook that validated, and each horizon's figures. `X` is whole diaries."""
+) -> tuple[Outlook | None, list[OutlookReport]]:
+    """Fit the longest outlook that validates, and report each horizon's figures. `X` is whole diaries."""
     chosen, reports = None, []
     for horizon in HORIZONS:
         outcome = ahead(X, horizon).loc[rows]
         outcome = outcome[outcome["days"].notna() & (X.loc[rows, "days_logged"] >= MIN_DAYS_LOGGED)]
         reports.append(report := _validate(X, outcome, horizon, seed))
         if chosen is None and not report["withheld"]:
-            chosen = Outlook(horizon, report["error"] >= report["baseline_error"]).fit(
-                X.loc[outcome.index], outcome
-            )
+            chosen = Outlook(horizon, report["error"] >= report["baseline_error"])
+            chosen.fit(X.loc[outcome.index], outcome)
             chosen.chances_ = tuple(
-                name for name, row in report["chances"].items() if not row["withheld"]
+                n for n, row in report["chances"].items() if not row["withheld"]
             )
     return chosen, reports
 
 
 def _validate(
     diaries: pd.DataFrame, outcome: pd.DataFrame, horizon: int, seed: int | None
-) -> dict[str, Any]:
+) -> OutlookReport:
     X, days = diaries.loc[outcome.index], outcome["days"]
-    report: dict[str, Any] = {
-        "horizon": horizon,
-        "windows": len(X),
-        "patients": X["patient"].nunique(),
-        "chances": {},
-    }
-    if report["patients"] < MIN_PATIENTS:
+    count = X["patient"].nunique()
+    report = OutlookReport(horizon=horizon, windows=len(X), patients=count, chances={}, withheld="")
+    if count < MIN_PATIENTS:
         return report | {"withheld": f"Needs {MIN_PATIENTS} patients with diaries this long."}
 
-    folds = validation.patient_folds(X["patient"].to_numpy(), seed=seed)
     found = pd.concat(
         Outlook(horizon).fit(X.iloc[train], outcome.iloc[train]).predict(X.iloc[test])
-        for train, test in folds
+        for train, test in patient_folds(X["patient"].to_numpy(), random_state=seed)
     ).loc[X.index]
-    report |= {
-        "error": float((found["expected"] - days).abs().mean()),
-        "baseline_error": float((found["baseline"] - days).abs().mean()),
-        "coverage": float(_covers((found["low"], found["high"]), days).mean()),
-        "withheld": "",
-    }
+    report["error"] = float((found["expected"] - days).abs().mean())
+    report["baseline_error"] = float((found["baseline"] - days).abs().mean())
+    report["coverage"] = float(_covers((found["low"], found["high"]), days).mean())
     if abs(report["coverage"] - COVERAGE) > 0.05:
         report["withheld"] = "Its 80% interval did not cover 75–85% of outcomes."
     if horizon == 28:
         for name, limit in _limits(diaries).items():
-            report["chances"][name] = _validate_chance(
+            report["chances"][name] = _validate_event(
                 found["at_least"], days, limit.loc[X.index].dropna(), X["patient"]
             )
     return report
 
 
 def _limits(diaries: pd.DataFrame) -> dict[str, pd.Series]:
-    """For each event: the count that would be it, on rows where it has not already happened."""
+    """Find the count that would be each event, on rows where it has not already happened."""
     month = ahead(diaries, 28)["days"]
     last_month = pd.Series(Timeline(diaries).lag(month, 28), diaries.index)
-    baseline = (
-        last_month.where(diaries["days_in_treatment"] == 0)
-        .groupby(diaries["patient"])
-        .transform("max")
-    )
-    lost_at = (
-        np.floor(RESPONSE_SHARE * baseline.where(diaries["days_in_treatment"] >= 28) + 1e-9) + 1
-    )
+    at_start = last_month.where(diaries["days_in_treatment"] == 0)
+    target = RESPONSE_SHARE * at_start.groupby(diaries["patient"]).transform("max")
+    lost_at = np.floor(target.where(diaries["days_in_treatment"] >= 28) + 1e-9) + 1
     return {
         "chronic": pd.Series(CHRONIC_DAYS, diaries.index).where(last_month < CHRONIC_DAYS),
-        "relapse": lost_at.where(last_month <= RESPONSE_SHARE * baseline),
+        "relapse": lost_at.where(last_month <= target),
     }
 
 
-def _validate_chance(
+def _validate_event(
     at_least: pd.Series, days: pd.Series, limit: pd.Series, patients: pd.Series
-) -> dict[str, Any]:
-    happened, who = (
-        (days[limit.index].round() >= limit).to_numpy(int),
-        patients[limit.index].to_numpy(),
+) -> EventReport:
+    y, who = (days[limit.index].round() >= limit).to_numpy(int), patients[limit.index].to_numpy()
+    needed = MIN_PATIENTS_PER_OUTCOME
+    if min(len(set(who[y == outcome])) for outcome in (0, 1)) < needed:
+        return {"withheld": f"Needs {needed} patients with this outcome, and as many without."}
+    y_proba = np.stack(at_least[limit.index].to_list())[np.arange(len(y)), limit.to_numpy(int)]
+    brier, baseline = metrics.brier(y, y_proba), metrics.brier(y, np.full(len(y), y.mean()))
+    return EventReport(
+        auroc=metrics.auroc(y, y_proba),
+        brier=brier,
+        baseline_brier=baseline,
+        predicted=float(y_proba.mean()),
+        observed=float(y.mean()),
+        withheld="" if brier < baseline else "It did no better than the clinic's overall rate.",
     )
-    if min(len(set(who[happened == outcome])) for outcome in (0, 1)) < MIN_PATIENTS_PER_OUTCOME:
-        return {
-            "withheld": f"Needs {MIN_PATIENTS_PER_OUTCOME} patients with this outcome, and as many without."
-        }
-    chance = np.stack(at_least[limit.index].to_list())[np.arange(len(limit)), limit.to_numpy(int)]
-    brier, base = (
-        validation.brier(happened, p) for p in (chance, np.full(len(who), happened.mean()))
-    )
-    return {
-        "auroc": validation.auroc(happened, chance),
-        "brier": brier,
-        "baseline_brier": base,
-        "predicted": float(chance.mean()),
-        "observed": float(happened.mean()),
-        "withheld": "" if brier < base else "It did no better than the clinic's overall rate.",
-    }

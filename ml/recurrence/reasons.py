@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from math import isnan
-from typing import Any
+from typing import Any, TypedDict
 
 from ml.recurrence.diaries import HISTORY_DAYS, TRACK_RECORD_DAYS
 from ml.recurrence.features import GROUPS
@@ -25,8 +25,14 @@ PHRASES = {
 }
 
 
-def in_words(facts: Row, effects: Row) -> list[dict[str, Any]]:
-    """Each group's fact and its effect, largest first. What was not recorded has neither."""
+class Reason(TypedDict):
+    group: str
+    text: str
+    effect: float
+
+
+def in_words(facts: Row, effects: Row) -> list[Reason]:
+    """Give each recorded group's fact and its effect, largest first."""
     return [
         {"group": group, "text": _describe(group, facts), "effect": round(effect, 4)}
         for group, effect in sorted(effects.items(), key=lambda item: -abs(item[1]))
@@ -52,18 +58,16 @@ def _describe(group: str, facts: Row) -> str:
             headaches = facts["headache_days"] - facts["headache_days_14"]
             return f"{recent}, and {headaches:.0f} of {earlier:.0f} before" if earlier else recent
         case "long_run":
-            return _share(facts["headache_days"], facts["days_logged"], HISTORY_DAYS)
+            return _share(facts, "", HISTORY_DAYS)
         case "last_year":
-            return _share(facts["headache_days_year"], facts["days_logged_year"], TRACK_RECORD_DAYS)
+            return _share(facts, "_year", TRACK_RECORD_DAYS)
         case "weekday":
             name = WEEKDAYS[date.fromordinal(int(facts["day"])).weekday()]
-            return _share(
-                facts["headache_days_weekday"], facts["days_logged_weekday"], HISTORY_DAYS, name
-            )
+            return _share(facts, "_weekday", HISTORY_DAYS, name)
         case "last_two_weeks" if facts["days_logged_14"] == 14:
             return f"Headache on {facts['headache_days_14']:.0f} of the last 14 days"
         case "last_two_weeks":
-            return _share(facts["headache_days_14"], facts["days_logged_14"], 14)
+            return _share(facts, "_14", 14)
         case "last_days":
             return _run(int(facts["run_days"])) + _what_followed(facts)
         case "cycle":
@@ -77,11 +81,13 @@ def _describe(group: str, facts: Row) -> str:
     return PHRASES[group].format_map(facts)
 
 
-def _share(headache_days: float, logged_days: float, span: int, day: str = "day") -> str:
-    days = day + "s" * (round(logged_days) != 1)
-    return (
-        f"Headache on {headache_days:.0f} of {logged_days:.0f} logged {days} in {span // 7} weeks"
-    )
+def _share(facts: Row, suffix: str, span: int, day: str = "day") -> str:
+    headaches, logged = round(facts[f"headache_days{suffix}"]), round(facts[f"days_logged{suffix}"])
+    return f"Headache on {headaches} of {logged} logged {_plural(day, logged)} in {span // 7} weeks"
+
+
+def _plural(word: str, count: int) -> str:
+    return word if count == 1 else f"{word}s"
 
 
 def _what_followed(facts: Row) -> str:
@@ -89,7 +95,7 @@ def _what_followed(facts: Row) -> str:
     if not days or facts["trust_rate_after_same"] < PATTERN_TRUST:
         return ""
     kind = "headache" if facts["run_days"] > 0 else "headache-free"
-    return f", and headache followed {facts['headache_days_after_same']:.0f} of {days} {kind} day{'s' * (days != 1)}"
+    return f", and headache followed {facts['headache_days_after_same']:.0f} of {days} {kind} {_plural('day', days)}"
 
 
 def _run(run: int) -> str:

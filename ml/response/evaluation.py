@@ -1,4 +1,4 @@
-"""The outer loop. Whatever a model searches or selects, it does inside `fit`, on training rows."""
+"""How response models are validated and scored, and how much data they need."""
 
 from typing import Any
 
@@ -7,52 +7,46 @@ import pandas as pd
 from scipy.stats import binomtest
 from sklearn.dummy import DummyClassifier
 
-from ml import validation
-from ml.cases import CrossValidation
+from ml.evaluation.folds import N_SPLITS
+from ml.evaluation.metrics import auroc, interval
+from ml.evaluation.validation import CrossValidation, cross_validate
+from ml.reports import ObservedRate, Scores
 
 LEAVE_ONE_OUT_BELOW = 30  # Patients.
 MIN_PATIENTS = 40
 MIN_EACH = 10  # Patients with each outcome.
-REPEATS = 2
 
 
 def validate(
-    model: Any,
-    X: pd.DataFrame,
-    y: np.ndarray,
-    patients: np.ndarray,
-    seed: int = 0,
-    repeats: int = REPEATS,
+    model: Any, X: pd.DataFrame, y: Any, patients: Any, *, n_repeats: int = 2, seed: int = 0
 ) -> CrossValidation:
+    """Cross-validate on folds of patients, or in a tiny cohort leave out one at a time."""
+    n_splits = N_SPLITS
     if (count := len(set(patients))) < LEAVE_ONE_OUT_BELOW:
-        return CrossValidation(model, X, y, patients, 1, seed, count)
-    return CrossValidation(model, X, y, patients, repeats, seed)
-
-
-def figures(found: CrossValidation) -> dict[str, Any]:
-    truth, chances = found.truth, found.chances[:, 1]
-    tuned = [getattr(model, "tuned_accuracy_", None) for model in found.models]
-    metrics = found.metrics() | {
-        "tuned_accuracy": None if None in tuned else float(np.mean(np.array(tuned))),
-        "brier_interval": validation.interval(lambda rows: found.losses[rows].mean(), found.groups),
-    }
-    if len(set(found.groups)) < LEAVE_ONE_OUT_BELOW:
-        # Leaving one out moves the training rate against that row, which drags AUROC towards zero.
-        metrics["auroc"] = None
-        if isinstance(found.models[0], DummyClassifier):  # It can make the rate wrong every time.
-            metrics |= {
-                "accuracy": float(max(truth.mean(), 1 - truth.mean())),
-                "accuracy_interval": None,
-            }
-        return metrics
-    bounds = validation.interval(
-        lambda rows: validation.auroc(truth[rows], chances[rows]), found.groups
+        n_splits, n_repeats = count, 1
+    return cross_validate(
+        model, X, y, patients, n_splits=n_splits, n_repeats=n_repeats, random_state=seed
     )
-    return metrics | {"auroc_interval": bounds}
 
 
-def too_few(y: np.ndarray, patients: np.ndarray) -> str:
-    """Why no model may be served, whatever it scores. Empty if one may."""
+def scores(held_out: CrossValidation) -> Scores:
+    y, y_proba, patients = held_out.y, held_out.y_proba[:, 1], held_out.groups
+    tuned: list[Any] = [getattr(fold.model, "tuned_accuracy_", None) for fold in held_out.folds]
+    result = held_out.scores()
+    result["tuned_accuracy"] = None if None in tuned else float(np.mean(tuned))
+    result["brier_interval"] = interval(lambda rows: held_out.losses[rows].mean(), patients)
+    if len(set(patients)) >= LEAVE_ONE_OUT_BELOW:
+        result["auroc_interval"] = interval(lambda rows: auroc(y[rows], y_proba[rows]), patients)
+        return result
+    # Leaving one out moves the training rate against that row, which drags AUROC towards zero.
+    result["auroc"] = None
+    if isinstance(held_out.folds[0].model, DummyClassifier):  # It can be wrong every time.
+        result["accuracy"], result["accuracy_interval"] = float(max(y.mean(), 1 - y.mean())), None
+    return result
+
+
+def shortage(y: np.ndarray, patients: np.ndarray) -> str:
+    """Say why no model may be served, whatever it scores. Empty if one may."""
     count, responders, others = (len(set(patients[rows])) for rows in (y >= 0, y == 1, y == 0))
     if count >= MIN_PATIENTS and min(responders, others) >= MIN_EACH:
         return ""
@@ -62,15 +56,11 @@ def too_few(y: np.ndarray, patients: np.ndarray) -> str:
     )
 
 
-def observed_rate(y: np.ndarray, patients: np.ndarray) -> dict[str, Any]:
-    """With Wilson's 95% interval. One patient's cycles are alike, so it counts each patient once."""
-    if not len(y):
-        return {"cycles": 0, "patients": 0}
-    count = len(set(patients))
+def observed_rate(y: np.ndarray, patients: np.ndarray) -> ObservedRate:
+    """Return the response rate, with Wilson's 95% interval, which counts each patient once."""
+    if not (count := len(set(patients))):
+        return ObservedRate(cycles=0, patients=0)
     bounds = binomtest(round(y.mean() * count), count).proportion_ci(method="wilson")
-    return {
-        "cycles": len(y),
-        "patients": count,
-        "rate": float(y.mean()),
-        "interval": [float(bounds.low), float(bounds.high)],
-    }
+    return ObservedRate(
+        cycles=len(y), patients=count, rate=float(y.mean()), interval=[*map(float, bounds)]
+    )

@@ -1,33 +1,34 @@
-"""A clinic's two models: for a first cycle, and for later ones."""
+"""Trains a clinic's two response models: for a first cycle, and for later ones."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from functools import partial
 
-import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
+from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_limits
 
-from ml.explanation import permutation_importance
-from ml.lifecycle import PINNED_BASELINE, Hyperparameters, Progress, Training, judge, quiet, recipe
+from ml import lifecycle
+from ml.evaluation.comparison import compare
+from ml.lifecycle import Hyperparameters, Progress, Training
+from ml.reports import ResponseReport, StageReport
 from ml.response import evaluation
-from ml.response.consensus import consensus_tree
-from ml.response.methods import METHODS
-from ml.response.predictor import Predictor
+from ml.response.best import BestResponseClassifier
+from ml.response.predictor import ResponsePredictor
 
-STAGES = ("first", "later")
-COMPARED = ("best", "logistic", "ibk+sa", "baseline")
 MAX_CYCLES = 3000  # The latest are used.
 MIN_VALUES = 20  # For a feature to be used.
 
 
-class Predictors(BaseEstimator):
-    """Those that validated, by stage."""
+@dataclass
+class ResponseModels:
+    """The clinic's definition of a response, and the predictors that validated, by stage."""
 
-    label_: str
-    stages_: dict[str, Predictor]
+    label: str
+    stages: dict[str, ResponsePredictor] = field(default_factory=dict)
 
     def hyperparameters(self) -> Hyperparameters:
-        return {stage: clone(predictor.model) for stage, predictor in self.stages_.items()}
+        return {stage: clone(predictor.model_) for stage, predictor in self.stages.items()}
 
 
 @threadpool_limits.wrap(1)
@@ -35,81 +36,65 @@ def train(
     cycles: pd.DataFrame,
     features: pd.DataFrame,
     setting: pd.DataFrame,
-    current: Any = None,
-    progress: Progress = quiet,
     *,
+    current: ResponseModels | None = None,
     pinned: Hyperparameters | None = None,
-) -> Training:
-    """`cycles` has `person`, `stage` and `responded`, and shares its index with `features`.
+    progress: Progress = lifecycle.quiet,
+) -> Training[ResponseReport]:
+    """Fit a predictor for each stage at which one beats the clinic's observed rate.
+
+    `cycles` has `person`, `stage` and `responded`, and shares its index with `features`.
     `setting` has the one `label` that `responded` follows.
     """
-    model, keeps_current = Predictors(), False
-    model.label_, model.stages_ = setting["label"].item(), {}
-    earlier = current.stages_ if current and current.label_ == model.label_ else {}
-    report: dict[str, Any] = {"label": model.label_}
-    for stage in STAGES:
+    models, reports, keeps_current = ResponseModels(setting["label"].item()), {}, False
+    earlier = current.hyperparameters() if current and current.label == models.label else {}
+    for stage in ("first", "later"):
         rows = cycles[cycles["stage"] == stage].tail(MAX_CYCLES)
-        X, y, people = (
-            features.loc[rows.index],
-            rows["responded"].to_numpy(int),
-            rows["person"].to_numpy(str),
-        )
+        y, people = rows["responded"].to_numpy(int), rows["person"].to_numpy(str)
+        X = features.loc[rows.index]
         X = X.loc[:, (X.count() >= MIN_VALUES) & (X.nunique() > 1)]
-        reason = evaluation.too_few(y, people) or (
-            "" if X.shape[1] else f"No feature varies and is known for {MIN_VALUES} cycles."
-        )
+        reason = evaluation.shortage(y, people)
         if pinned is not None and stage not in pinned:
-            reason = PINNED_BASELINE
-        report[stage] = {
-            "observed": evaluation.observed_rate(y, people),
-            "served": False,
-            "reason": reason,
-        }
+            reason = lifecycle.PINNED_BASELINE
+        elif not reason and X.columns.empty:
+            reason = f"No feature varies and is known for {MIN_VALUES} cycles."
+        observed = evaluation.observed_rate(y, people)
+        reports[stage] = report = StageReport(observed=observed, served=False, reason=reason)
         if reason:
             continue
 
         progress(f"Validating: {stage} cycles")
-        methods = {name: METHODS[name]() for name in COMPARED}
-        if pinned:
-            methods["best"] = pinned[stage]
-        found = {name: evaluation.validate(made, X, y, people) for name, made in methods.items()}
-        best, baseline = found["best"], found["baseline"]
-        if stage in earlier and recipe(earlier[stage].model) != recipe(METHODS["best"]()):
-            old = evaluation.validate(earlier[stage].model, X, y, people)
-            keeps_current |= (
-                judge(best.losses.mean(), baseline.losses.mean(), old.losses.mean())[0] == "current"
-            )
-        report[stage]["methods"] = {
-            name: evaluation.figures(result) for name, result in found.items()
+        model = pinned[stage] if pinned else BestResponseClassifier()
+        comparison = compare(
+            partial(evaluation.validate, X=X, y=y, patients=people),
+            candidate=model,
+            baseline=DummyClassifier(),
+            current=earlier.get(stage),
+        )
+        keeps_current |= comparison.keeps_current
+        report["methods"] = {
+            "best": evaluation.scores(comparison.candidate),
+            "baseline": evaluation.scores(comparison.baseline),
         }
-        if not best.beats(baseline):
-            report[stage]["reason"] = (
+        if not comparison.beats_baseline:
+            report["reason"] = (
                 "On unseen patients, no model beat the clinic’s rate by more than chance."
             )
             continue
 
         progress(f"Explaining: {stage} cycles")
-        importance = permutation_importance(
-            best.held_out, {name: [name] for name in X.columns}, 200
-        )
-        model.stages_[stage] = Predictor(clone(methods["best"])).fit(X, y, people, best, importance)
-        report[stage] |= {
-            "served": True,
-            "members": list(model.stages_[stage].model.members_),
-            "importance": importance[:10],
-            "consensus": consensus_tree(X, y),
-        }
+        models.stages[stage] = predictor = ResponsePredictor(model)
+        predictor.fit(X, y, groups=people, held_out=comparison.candidate)
+        report["served"], report["members"] = True, list(predictor.model_.members_)
+        report["importance"] = predictor.importance_[:10]
 
-    reason = "" if model.stages_ else "No individual prediction is supported yet."
-    if keeps_current:
-        reason = "The current version's recipe did better on the same unseen patients."
-    method = "predictors" if model.stages_ else "observed_rate"
+    reason = "" if models.stages else "No individual prediction is supported yet."
     return Training(
-        model,
-        method,
-        len(np.unique(cycles["person"])),
-        len(cycles),
-        reason,
-        not keeps_current,
-        report,
+        model=models,
+        method="predictors" if models.stages else "observed_rate",
+        patients=cycles["person"].nunique(),
+        rows=len(cycles),
+        report=ResponseReport(label=models.label, first=reports["first"], later=reports["later"]),
+        reason=lifecycle.KEEPS_CURRENT if keeps_current else reason,
+        replaces_current=not keeps_current,
     )

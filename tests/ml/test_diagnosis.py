@@ -2,23 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
+from sklearn.exceptions import NotFittedError
 
 from clinic.diagnosis.rules import screen
 from ml import persistence
-from ml.cases import CrossValidation, case_folds, identities
-from ml.diagnosis import METHODS, CaseMatcher, StackedClassifier, WangMendelClassifier
-from ml.diagnosis.fuzzy import NO_RULE
-from ml.diagnosis.selection import SELECTIONS
-from ml.diagnosis.training import MEMBERS
-
-pytestmark = pytest.mark.usefixtures("one_thread")
-
-
-@pytest.fixture
-def one_thread():
-    with threadpool_limits(1):
-        yield
+from ml.diagnosis.best import BestClassifier
+from ml.diagnosis.fuzzy import NO_RULE, WangMendelClassifier
+from ml.diagnosis.matching import CaseMatcher
+from ml.diagnosis.panel import MEMBERS
+from ml.diagnosis.stacked import StackedClassifier, lasso
+from ml.evaluation.folds import duplicate_groups
+from ml.evaluation.validation import cross_validate
+from ml.papers.diagnosis import METHODS, CentroidClassifier, mrmr, svm_rfe
 
 
 def table(count, seed=0, classes=("a", "b", "c")):
@@ -39,51 +34,46 @@ def table(count, seed=0, classes=("a", "b", "c")):
 @pytest.mark.parametrize("name", sorted(METHODS.keys() - {"baseline"}))
 def test_the_contract_of_every_learner(name):
     X, y = table(90)
-    untouched, model = X.copy(), METHODS[name]()
-    assert clone(model).fit(X, y) is not model
+    untouched, model = X.copy(), clone(METHODS[name])
     assert model.fit(X, y) is model
+    with pytest.raises(NotFittedError):
+        clone(model).predict_proba(X)
     pd.testing.assert_frame_equal(X, untouched)
     assert model.classes_.tolist() == ["a", "b", "c"]
 
     new, truth = table(45, seed=1)
     new.loc[0, "colour"], new.loc[1] = "never seen", np.nan
-    chances = model.predict_proba(new)
-    assert chances.shape == (45, 3)
-    np.testing.assert_allclose(chances.sum(axis=1), 1, rtol=1e-5)
-    np.testing.assert_allclose(model.predict_proba(new[5:6]), chances[5:6], rtol=1e-5, atol=1e-9)
+    y_proba = model.predict_proba(new)
+    assert y_proba.shape == (45, 3)
+    np.testing.assert_allclose(y_proba.sum(axis=1), 1, rtol=1e-5)
+    np.testing.assert_allclose(model.predict_proba(new[5:6]), y_proba[5:6], rtol=1e-5, atol=1e-9)
+    np.testing.assert_allclose(model.predict_proba(new.assign(added_later=1)), y_proba)
     assert np.mean(model.predict(new) == truth) > 0.8
     if name in MEMBERS:
         np.testing.assert_allclose(
-            persistence.loads(persistence.dumps(model)).predict_proba(new), chances
+            persistence.loads(persistence.dumps(model)).predict_proba(new), y_proba
         )
 
     lopsided = np.where(np.arange(12) == 0, "rare", "common").astype(object)
-    assert clone(model).fit(X[:12], lopsided).predict_proba(new).shape == (45, 2)
-
-
-def test_folds_are_stratified_and_keep_identical_rows_together():
-    X, y = table(60)
-    X, y = pd.concat([X, X[:20]]), np.concatenate([y, y[:20]])
-    groups = identities(X)
-    for train, test in case_folds(groups, y):
-        assert set(groups[train]).isdisjoint(groups[test])
-        assert pd.Series(groups[test]).groupby(y[test]).nunique().tolist() == [4, 4, 4]
+    refitted = model.fit(X[:12], lopsided).predict_proba(new)
+    assert refitted.shape == (45, 2)
+    np.testing.assert_allclose(clone(model).fit(X[:12], lopsided).predict_proba(new), refitted)
 
 
 def test_nothing_is_learnt_from_noise():
     random = np.random.default_rng(0)
     X, y = pd.DataFrame(random.random((100, 30))), random.choice(["a", "b"], 100).astype(object)
     found, baseline = (
-        CrossValidation(METHODS[name](), X, y, identities(X), 1) for name in ("cases", "baseline")
+        cross_validate(METHODS[name], X, y, duplicate_groups(X)) for name in ("cases", "baseline")
     )
     assert not found.beats(baseline)
-    assert found.metrics()["auroc"] == pytest.approx(0.5, abs=0.15)
+    assert found.scores()["auroc"] == pytest.approx(0.5, abs=0.15)
 
 
 def test_the_default_leaves_logistic_regression_when_it_should():
     X = pd.DataFrame(np.random.default_rng(0).uniform(-1, 1, (300, 3)), columns=list("abc"))
     y = np.where(X["a"] * X["b"] > 0, "same", "opposite").astype(object)
-    assert np.mean(METHODS["best"]().fit(X[:200], y[:200]).predict(X[200:]) == y[200:]) > 0.85
+    assert np.mean(BestClassifier().fit(X[:200], y[:200]).predict(X[200:]) == y[200:]) > 0.85
 
 
 def test_the_stack_has_a_layer_for_all_but_the_last_class_in_any_order():
@@ -92,10 +82,10 @@ def test_the_stack_has_a_layer_for_all_but_the_last_class_in_any_order():
     assert StackedClassifier(order=list("edcba")).fit(X, y).order_ == list("edcba")
 
 
-@pytest.mark.parametrize("name", SELECTIONS)
-def test_each_selection_keeps_the_signal_and_drops_most_noise(name):
+@pytest.mark.parametrize("select", [lasso, svm_rfe, mrmr])
+def test_each_selection_keeps_the_signal_and_drops_most_noise(select):
     X = np.random.default_rng(0).uniform(-1, 1, (300, 40))
-    kept = SELECTIONS[name](X, (X[:, 3] + X[:, 7] > 0).astype(int))
+    kept = select(X, (X[:, 3] + X[:, 7] > 0).astype(int))
     assert {3, 7} <= set(kept)
     assert len(kept) < 25
 
@@ -151,12 +141,15 @@ def test_the_fuzzy_papers_two_rules_are_learnt_and_fire():
         "duration is 72 hours to 4 weeks, history is days, then infection.",
     ]
     four = pd.concat([X[:2]] * 4), np.array(list("abcd") * 2)
-    assert [layer.shape for layer in METHODS["mlp"]().fit(*four)[-1].coefs_] == [(12, 15), (15, 4)]
+    assert [layer.shape for layer in clone(METHODS["mlp"]).fit(*four)[-1].coefs_] == [
+        (12, 15),
+        (15, 4),
+    ]
 
 
 def test_a_centroid_can_land_on_a_class_that_no_rule_supports():
     X, y = pd.DataFrame({"x": [0, 5, 10]}), np.array(["a", "c", "b"])
     between = pd.DataFrame({"x": [2.4]})
     assert [
-        WangMendelClassifier(how).fit(X, y).predict(between)[0] for how in ("strongest", "centroid")
+        kind().fit(X, y).predict(between)[0] for kind in (WangMendelClassifier, CentroidClassifier)
     ] == ["a", "b"]

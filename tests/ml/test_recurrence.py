@@ -2,11 +2,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 
-from ml import lifecycle, persistence, recurrence, validation
-from ml.recurrence import RecurrenceEnsemble, RunningRate, forecast, outlook, paper, predict_rows
+from ml import persistence, recurrence
+from ml.evaluation.metrics import brier
+from ml.recurrence import RunningRate, forecast, outlook, predict_rows
 from ml.recurrence.diaries import prepare
+from ml.recurrence.ensemble import RecurrenceEnsemble
 from ml.recurrence.features import build_features
 from ml.recurrence.training import examples
 from ml.simulation import simulate
@@ -74,21 +78,6 @@ def test_a_patients_own_reasons_rank_the_planted_cause_first(training):
     )
 
 
-def test_patients_are_dealt_into_folds_in_turn_and_never_split():
-    who = np.repeat(np.arange(1, 13), 3)
-    assert [set(who[test] % 5) for _, test in validation.patient_folds(who)] == [
-        {1},
-        {2},
-        {3},
-        {4},
-        {0},
-    ]
-    assert all(
-        set(who[train]).isdisjoint(who[test])
-        for train, test in validation.patient_folds(who, seed=3)
-    )
-
-
 @pytest.mark.slow
 def test_coin_flips_validate_at_chance(cohort):
     days = cohort.days[cohort.days["day"] > TODAY - 40]
@@ -131,10 +120,9 @@ def test_on_a_long_unusual_diary_it_is_within_3_percent_of_the_own_rate(training
     days = days.sort_values("day")
     whole_diary = (np.cumsum(y) - y + 1) / (np.arange(730) + 2)
     own = min(
-        validation.brier(y, p)
-        for p in (whole_diary, predict_rows(RunningRate(), days, NOBODY).to_numpy())
+        brier(y, p) for p in (whole_diary, predict_rows(RunningRate(), days, NOBODY).to_numpy())
     )
-    assert validation.brier(y, predict_rows(training.model, days, NOBODY).to_numpy()) <= 1.03 * own
+    assert brier(y, predict_rows(training.model, days, NOBODY).to_numpy()) <= 1.03 * own
 
 
 def test_features_for_cycle_injection_and_run():
@@ -153,25 +141,13 @@ def test_reasons_add_up_to_the_distance_from_one_typical_day(cohort, training):
     assert np.ptp(starts) < 0.001 < np.ptp([result.probability for result in results])
 
 
-@pytest.mark.parametrize(
-    ("new", "baseline", "current", "served"),
-    [
-        (1, 2, None, "new"),
-        (2, 2, None, "baseline"),
-        (1, 2, 1, "new"),
-        (2, 3, 1, "current"),
-        (4, 2, 3, "baseline"),
-    ],
-)
-def test_the_serving_rule(new, baseline, current, served):
-    assert lifecycle.judge(new, baseline, current)[0] == served
-
-
 @pytest.mark.slow
-def test_a_worse_recipe_does_not_replace_the_current_one(cohort, training):
+def test_worse_hyperparameters_do_not_replace_the_current_ones(cohort, training):
     worse = RecurrenceEnsemble(penalties=(0.001,), context_weights=(0,), linear_shares=(1,))
     days = cohort.days[cohort.days["day"] > TODAY - 30]
-    result = recurrence.train(days, cohort.patients, training.model, candidate=worse)
+    result = recurrence.train(
+        days, cohort.patients, current=training.model, pinned={"ensemble": worse}
+    )
     assert (result.replaces_current, "current" in result.report["metrics"]) == (False, True)
 
 
@@ -190,20 +166,6 @@ def test_an_outlook_is_given_only_at_a_horizon_that_validated(days, horizon):
     diaries, X = examples(*simulate(150, days, TODAY, seed=2))
     model, _ = outlook.train(diaries, X.index)
     assert (model and (model.horizon, model.chances_)) == (horizon and (horizon, ()))
-
-
-@pytest.mark.slow
-def test_each_of_the_papers_classifiers_can_search_its_grid():
-    X = np.random.default_rng(0).random((120, 3))
-    for best, grid in paper.classifiers().values():
-        last_of_each = {name: values[-1:] for name, values in grid.items()}
-        model = paper._fit(
-            paper.Classifier(best, last_of_each), X, (X[:, 0] > 0.5).astype(int), search=True
-        )
-        params = {
-            name.removeprefix("estimator__"): value for name, value in model.get_params().items()
-        }
-        assert {name: [params[name]] for name in grid} == last_of_each
 
 
 @pytest.mark.parametrize(
@@ -299,21 +261,21 @@ def test_a_file_with_an_unlisted_type_is_not_loaded():
         persistence.loads(skops.io.dumps(print))
 
 
-def test_within_patient_auroc_ignores_differences_between_patients():
-    y, who = np.array([1, 1, 0, 1, 0, 0]), np.array([1, 1, 1, 2, 2, 2])
-    assert validation.within_patient_auroc(y, np.array([0.9] * 3 + [0.1] * 3), who) == 0.5
-    assert validation.within_patient_auroc(y, np.array([0.9, 0.9, 0.8, 0.2, 0.1, 0.3]), who) == 0.75
-
-
-def test_auroc_agrees_with_scikit_learn_through_ties():
-    random = np.random.default_rng(0)
-    y, chances = random.integers(2, size=200), random.random(200).round(1)
-    assert validation.auroc(y, chances) == pytest.approx(roc_auc_score(y, chances))
-    assert validation.auroc(y * 0, chances) is None
-
-
 def test_a_forecast_does_not_depend_on_who_else_is_in_the_batch(cohort, training):
     together = forecast(training.model, *cohort, dict.fromkeys(range(40), TODAY))[7]
     alone = forecast(training.model, *cohort, {7: TODAY})[7]
     assert together.probability == pytest.approx(alone.probability)
     assert together.reasons == alone.reasons
+
+
+def test_the_ensemble_is_a_classifier_of_diaries(cohort, training):
+    _, X = examples(*cohort)
+    model, untouched = training.model, X.copy()
+    y_proba = model.predict_proba(X)
+    assert model.classes_.tolist() == [0, 1]
+    np.testing.assert_allclose(y_proba.sum(axis=1), 1)
+    np.testing.assert_array_equal(model.predict(X), y_proba[:, 1] > 0.5)
+    np.testing.assert_allclose(model.predict_proba(model.personalise(X)[::-7]), y_proba[::-7])
+    pd.testing.assert_frame_equal(X, untouched)
+    with pytest.raises(NotFittedError):
+        clone(model).predict_proba(X)

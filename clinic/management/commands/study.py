@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -6,6 +7,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from clinic.management import base
+from clinic.prediction.studies.result import Options
 from diary.imports.reading import dates
 
 
@@ -25,7 +27,7 @@ class Command(base.Command):
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--report", type=Path, metavar="FILE.html")
         parser.add_argument(
-            "--search", action="store_true", help="Runs the paper's grids. Takes an hour or more."
+            "--search", action="store_true", help="Runs the paper's grids. Takes hours."
         )
         parser.add_argument(
             "--seed", type=base.whole_number, help="Deals patients into folds at random."
@@ -62,9 +64,8 @@ class Command(base.Command):
         if options["steps"] and family != "response":
             raise CommandError("--steps is for response.")
 
-        result = methods[options["method"]](
-            file, lambda step: self.stderr.write(step, str), options
-        )
+        asked = Options(**{field.name: options[field.name] for field in fields(Options)})
+        result = methods[asked.method](file, lambda step: self.stderr.write(step, str), asked)
         if options["predict"]:
             result.write_predictions(self.stdout)
         else:

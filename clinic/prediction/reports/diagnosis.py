@@ -5,6 +5,7 @@ from clinic.diagnosis.rules.groups import GROUPS
 from clinic.prediction.reports import section
 from clinic.prediction.reports.section import Section, number, with_interval
 from diary.rules.intake.questions import QUESTIONS
+from ml.reports import ClassifierReport, DiagnosisReport, Scores
 
 TITLES = {
     "best": "Default classifier",
@@ -18,61 +19,48 @@ SCREENS = ("fuzzy", "mlp", "svm")
 COMPARED = {
     "rules": "ICHD-3 rules",
     "weighted": "Weighted matching",
-    "unweighted": "Unweighted matching",
+    "unweighted": "Unweighted matching",  # Only release 0.1.0 stored it.
 }
 
-Report = Mapping[str, Any]
 
-
-def sections(report: Report) -> list[Section]:
+def sections(report: DiagnosisReport) -> list[Section]:
     if not report:
         return []
-    validated = {name: report[name] for name in TITLES if "validated" in report[name]}
-    rows = [
-        [
-            title,
-            *scores(report[name].get("validated")),
-            number(report[name].get("baseline", {}).get("accuracy")),
-            status(report[name]),
-        ]
-        for name, title in TITLES.items()
-    ]
-    header = ["Model", "Accuracy", "Macro F1", "Brier", "Commonest class’s accuracy", "Status"]
+    rows = [["Model", "Accuracy", "Macro F1", "Brier", "Commonest class’s accuracy", "Status"]]
+    details = []
+    for name, title in TITLES.items():
+        found = report[name]
+        baseline = number(found.get("baseline", {}).get("accuracy"))
+        rows.append([title, *scores(found.get("validated", {})), baseline, status(found)])
+        if "validated" in found:
+            groups = [row | {"group": question_name(row["group"])} for row in found["importance"]]
+            details += [
+                by_class(title, found["validated"], found["counts"]),
+                section.importance(
+                    groups, f"{title}: PFI", "On held-out cases, with 95% intervals."
+                ),
+            ]
     text = "Five folds of confirmed cases, with all tuning inside them. Firing no fuzzy rule counts as wrong."
-    return [
-        Section("Validation", text, [header, *rows], wide=True),
-        *_comparison(report["cases"]),
-        *(
-            part
-            for name, found in validated.items()
-            for part in (
-                by_class(TITLES[name], found["validated"], found["counts"]),
-                importance(TITLES[name], found["importance"]),
-            )
-        ),
-    ]
+    return [Section("Validation", text, rows, wide=True), *_comparison(report["cases"]), *details]
 
 
-def scores(figures: Report | None) -> list[str]:
-    figures = figures or {}
+def scores(figures: Scores) -> list[str]:
     accuracy = with_interval(figures.get("accuracy"), figures.get("accuracy_interval"))
     return [accuracy, number(figures.get("macro_f1")), number(figures.get("brier"))]
 
 
-def status(found: Report) -> str:
+def status(found: ClassifierReport) -> str:
+    if found["served"]:
+        return "In use"
     if "validated" in found:
-        return (
-            "In use"
-            if found["served"]
-            else "Not used: it did not clearly beat the share of each class."
-        )
+        return "Not used: it did not clearly beat the share of each class."
     two_largest = [*sorted(found["counts"].values(), reverse=True), 0, 0][:2]
     missing = sum(max(found["needs"] - count, 0) for count in two_largest)
     kind = "library cases" if found["library"] else "confirmed cases"
     return f"Needs at least {missing} more {kind}: {found['needs']} in each of two classes."
 
 
-def not_assessed(found: Report) -> list[str]:
+def not_assessed(found: ClassifierReport) -> list[str]:
     return [
         f"{GROUPS[name]} ({found['needs'] - count} more needed)"
         for name, count in found["counts"].items()
@@ -80,49 +68,28 @@ def not_assessed(found: Report) -> list[str]:
     ]
 
 
-def by_class(title: str, figures: Report, counts: Mapping[str, int]) -> Section:
-    rows = [
-        [
-            GROUPS.get(name, name),
-            count,
-            *(
-                [f"{found['sensitivity']:.0%}", f"{found['specificity']:.0%}"]
-                if (found := figures["classes"].get(name))
-                else ["Not assessed", ""]
-            ),
-        ]
-        for name, count in counts.items()
-    ]
-    return Section(
-        f"{title}: by class", table=[["Class", "Cases", "Sensitivity", "Specificity"], *rows]
-    )
+def by_class(title: str, figures: Scores, counts: Mapping[str, int]) -> Section:
+    rows: list[list[object]] = [["Class", "Cases", "Sensitivity", "Specificity"]]
+    for name, count in counts.items():
+        cells = ["Not assessed", ""]
+        if found := figures["classes"].get(name):
+            cells = [f"{found['sensitivity']:.0%}", f"{found['specificity']:.0%}"]
+        rows.append([GROUPS.get(name, name), count, *cells])
+    return Section(f"{title}: by class", table=rows)
 
 
 def question_name(key: str) -> str:
     return QUESTIONS[key].label if key in QUESTIONS else key.capitalize()
 
 
-def importance(title: str, groups: Any) -> Section:
-    named = [group | {"group": question_name(group["group"])} for group in groups]
-    return section.importance(named, f"{title}: PFI", "On held-out cases, with 95% intervals.")
-
-
-def _comparison(library: Report) -> list[Section]:
-    subsets = {"all": "All library cases", "probable": "Where the rules say “probable”"}
-    rows = [
-        [subsets[subset], found["cases"], *(scores(found[name])[0] for name in COMPARED)]
-        for subset, found in library.get("comparison", {}).items()
-    ]
+def _comparison(library: ClassifierReport) -> list[Section]:
+    subsets: Mapping[str, Mapping[str, Any]] = library.get("comparison", {})
+    if not subsets:
+        return []
+    names = {"all": "All library cases", "probable": "Where the rules say “probable”"}
+    methods = [method for method in COMPARED if method in subsets["all"]]
+    rows = [["Cases", "Count", *(COMPARED[method] for method in methods)]]
+    for subset, found in subsets.items():
+        rows.append([names[subset], found["cases"], *(scores(found[m])[0] for m in methods)])
     text = "Accuracy for migraine against tension-type. Clinicians saw the rules first, which flatters them."
-    return (
-        [
-            Section(
-                "Rules against case matching",
-                text,
-                [["Cases", "Count", *COMPARED.values()], *rows],
-                wide=True,
-            )
-        ]
-        if rows
-        else []
-    )
+    return [Section("Rules against case matching", text, rows, wide=True)]

@@ -5,7 +5,7 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
-from django.db.models import Avg, Count, F, FloatField, IntegerField, Q, QuerySet, Sum
+from django.db.models import Aggregate, Avg, Count, F, FloatField, IntegerField, Q, QuerySet, Sum
 from django.db.models.functions import Abs, Cast, Round
 from django.utils import timezone
 
@@ -25,37 +25,29 @@ def section(clinic: Clinic) -> Section:
     today = timezone.now().date()
     everyone = list(clinic.patients.order_by("pk").values_list("pk", flat=True))
     sample = Random(0).sample(everyone, min(len(everyone), MAX_PATIENTS))
-    of_whom = f" From a sample of {len(sample):,} patients." * (len(sample) < len(everyone))
+    sample_only = len(sample) < len(everyone)
+    of_whom = f" From a sample of {len(sample):,} patients." if sample_only else ""
     kept = Prediction.objects.filter(
         patient__in=sample, replaced=False, date__gt=today - timedelta(weeks=WEEKS_SHOWN)
     )
     by_date = list(
         kept.filter(headache__isnull=False).values("date").annotate(**_sums()).order_by("-date")
     )
-    by_week = groupby(by_date, lambda row: row["date"] - timedelta(row["date"].weekday()))
-    weeks = [_means(list(days)) | {"week": monday} for monday, days in by_week]
-    rows = [
-        [
-            words.day(w["week"]),
-            w["days"],
-            f"{w['forecast']:.0%}",
-            f"{w['happened']:.0%}",
-            f"{w['brier']:.3f}",
-            f"{w['baseline_brier']:.3f}",
-        ]
-        for w in weeks
-    ]
+    rows = []
+    for monday, days in groupby(
+        by_date, lambda row: row["date"] - timedelta(row["date"].weekday())
+    ):
+        week = _means(list(days))
+        shares = [f"{week[name]:.0%}" for name in ("forecast", "happened")]
+        briers = [f"{week[name]:.3f}" for name in ("brier", "baseline_brier")]
+        rows.append([words.day(monday), week["days"], *shares, *briers])
     header = ["Week from", "Days scored", "Forecast", "Happened", "Brier", "Running rate’s Brier"]
     recent = _means([row for row in by_date if row["date"] > today - timedelta(28)])
-    return Section(
-        "Live accuracy",
-        f"{_drift(recent)} {_outlooks(kept)}".strip() + of_whom,
-        rows and [header, *rows],
-        wide=True,
-    )
+    text = f"{_drift(recent)} {_outlooks(kept)}".strip() + of_whom
+    return Section("Live accuracy", text, [header, *rows] if rows else [], wide=True)
 
 
-def _sums() -> dict[str, Any]:
+def _sums() -> dict[str, Aggregate]:
     happened = Cast(Cast("headache", IntegerField()), FloatField())
     miss, baseline_miss = F("probability") - happened, F("baseline") - happened
     return {
@@ -67,14 +59,13 @@ def _sums() -> dict[str, Any]:
     }
 
 
-def _means(dates: list[Any]) -> dict[str, Any]:
+def _means(dates: list[Any]) -> dict[str, float]:
     days = sum(row["days"] for row in dates)
-    return {name: sum(row[name] for row in dates) / max(days, 1) for name in _sums()} | {
-        "days": days
-    }
+    means = {name: sum(row[name] for row in dates) / max(days, 1) for name in _sums()}
+    return means | {"days": days}
 
 
-def _drift(recent: dict[str, Any]) -> str:
+def _drift(recent: dict[str, float]) -> str:
     if recent["days"] < DAYS_TO_JUDGE:
         return (
             "Each forecast is kept, and scored once its day is logged. Judging drift needs "

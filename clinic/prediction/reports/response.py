@@ -1,14 +1,13 @@
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from clinic.prediction import figures as models
+from clinic.prediction import figures
 from clinic.prediction.reports import section
 from clinic.prediction.reports.section import Section, auroc_and_brier, number, with_interval
 from clinic.treatments.rules import predictors
 from clinic.treatments.rules.outcomes import LABELS
+from ml.reports import ObservedRate, ResponseReport, Scores, StageReport, TreeEdge
 
-STAGES = {"first": "First cycle", "later": "Later cycles"}
-NAMES = {
+NAMES = {  # Only release 0.1.0 stored the middle two.
     "best": "Best candidate",
     "logistic": "Logistic regression",
     "ibk+sa": "The paper’s annealed neighbours",
@@ -16,75 +15,59 @@ NAMES = {
 }
 TUNED = "The tuned score is on rows that the search saw. It is not accuracy."
 
-Report = Mapping[str, Any]
 
-
-def sections(report: Report) -> list[Section]:
+def sections(report: ResponseReport) -> list[Section]:
     if not report:
         return []
-    rows = [
-        [title, observed(report[stage]["observed"]), report[stage]["reason"] or "In use"]
-        for stage, title in STAGES.items()
+    stages = {"First cycle": report["first"], "Later cycles": report["later"]}
+    table = [["Model", "Observed rate", "Status"]]
+    table += [
+        [name, observed(s["observed"]), s["reason"] or "In use"] for name, s in stages.items()
     ]
-    found = [
+    return [
         Section(
-            "Response to BoNT-A",
-            f"A response is {LABELS[report['label']]}.",
-            [["Model", "Observed rate", "Status"], *rows],
-            wide=True,
-        )
+            "Response to BoNT-A", f"A response is {LABELS[report['label']]}.", table, wide=True
+        ),
+        *(part for title, stage in stages.items() for part in _stage(title, stage)),
     ]
-    for stage, title in STAGES.items():
-        part = report[stage]
-        if "methods" in part:
-            named = {NAMES[name]: figures for name, figures in part["methods"].items()}
-            found.append(comparison(f"{title}: on unseen patients", named))
-        if part["served"]:
-            groups = [
-                group | {"group": predictors.name(group["group"])} for group in part["importance"]
-            ]
-            edges = [
-                edge | {end: predictors.name(edge[end]) for end in ("parent", "feature")}
-                for edge in part["consensus"]
-            ]
-            found += [
-                section.importance(
-                    groups,
-                    f"{title}: PFI",
-                    f"On held-out cycles, with 95% intervals. The model averages: {'; '.join(part['members'])}.",
-                ),
-                consensus(f"{title}: consensus tree", edges),
-            ]
-    return found
 
 
-def observed(found: Report) -> str:
+def _stage(title: str, stage: StageReport) -> Iterator[Section]:
+    name = predictors.name
+    if "methods" in stage:
+        named = {NAMES[method]: scores for method, scores in stage["methods"].items()}
+        yield comparison(f"{title}: on unseen patients", named)
+    if stage["served"]:
+        groups = [group | {"group": name(group["group"])} for group in stage["importance"]]
+        text = f"On held-out cycles, with 95% intervals. The model averages: {'; '.join(stage['members'])}."
+        yield section.importance(groups, f"{title}: PFI", text)
+    if edges := stage.get("consensus"):
+        edges = [e | {"parent": name(e["parent"]), "feature": name(e["feature"])} for e in edges]
+        yield consensus(f"{title}: consensus tree", edges)
+
+
+def observed(found: ObservedRate) -> str:
     if not found["cycles"]:
         return "No outcome is known yet"
     low, high = found["interval"]
-    patients = f"{found['patients']:,} patient{'s' * (found['patients'] > 1)}"
-    cycles = f"{found['cycles']:,} cycles of " * (found["cycles"] > found["patients"])
+    patients = f"{found['patients']:,} patient{'s' if found['patients'] > 1 else ''}"
+    cycles = f"{found['cycles']:,} cycles of " if found["cycles"] > found["patients"] else ""
     return f"{found['rate']:.0%} (95% interval {low:.0%} to {high:.0%}), in {cycles}{patients}"
 
 
-def comparison(title: str, methods: Mapping[str, Report]) -> Section:
-    rows = [
-        [
-            name,
-            *auroc_and_brier(found),
-            with_interval(found["accuracy"], found["accuracy_interval"]),
-            number(found["tuned_accuracy"]),
-        ]
-        for name, found in methods.items()
-    ]
-    return Section(
-        title, TUNED, [["Method", "AUROC", "Brier", "Accuracy", "Tuned score"], *rows], wide=True
-    )
+def comparison(title: str, methods: Mapping[str, Scores]) -> Section:
+    rows = [["Method", "AUROC", "Brier", "Accuracy", "Tuned score"]]
+    for name, scores in methods.items():
+        accuracy = with_interval(scores["accuracy"], scores["accuracy_interval"])
+        rows.append([name, *auroc_and_brier(scores), accuracy, number(scores["tuned_accuracy"])])
+    return Section(title, TUNED, rows, wide=True)
 
 
-def consensus(title: str, edges: Sequence[Report]) -> Section:
+def consensus(title: str, edges: Sequence[TreeEdge]) -> Section:
     rows = [
         [edge["level"] + 1, edge["parent"] or "–", edge["feature"], edge["count"]] for edge in edges
     ]
     text = "The commonest splits in 800 random trees, from the root on the left. It describes, and does not predict."
-    return Section(title, text, [["Level", "Below", "Feature", "Count"], *rows], models.tree(edges))
+    return Section(
+        title, text, [["Level", "Below", "Feature", "Count"], *rows], figures.tree(edges)
+    )

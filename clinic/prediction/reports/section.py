@@ -1,9 +1,10 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from clinic.pages.figures import Figure
 from clinic.prediction import figures
+from ml.reports import Importance, Scores
 
 
 @dataclass
@@ -27,19 +28,18 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def with_interval(value: float | None, bounds: Sequence[float] | None, digits: int = 3) -> str:
-    return number(value, digits) + (
-        f" ({number(bounds[0], digits)} to {number(bounds[1], digits)})" if bounds else ""
-    )
+    low, high = (number(bound, digits) for bound in bounds or (None, None))
+    return f"{number(value, digits)} ({low} to {high})" if bounds else number(value, digits)
 
 
-def auroc_and_brier(metrics: Mapping[str, Any]) -> list[str]:
+def auroc_and_brier(scores: Scores) -> list[str]:
     return [
-        with_interval(metrics.get("auroc"), metrics.get("auroc_interval")),
-        with_interval(metrics.get("brier"), metrics.get("brier_interval"), 4),
+        with_interval(scores.get("auroc"), scores.get("auroc_interval")),
+        with_interval(scores.get("brier"), scores.get("brier_interval"), 4),
     ]
 
 
-def importance(groups: Sequence[Mapping[str, Any]], title: str, text: str) -> Section:
+def importance(groups: Sequence[Importance], title: str, text: str) -> Section:
     rows = [
         [figures.group_name(row["group"]), with_interval(row["mean"], row["interval"], 4)]
         for row in groups

@@ -8,7 +8,7 @@ import pandas as pd
 
 from clinic.prediction.studies import any_table
 from diary.imports.errors import FileError, opened
-from ml.cases import identities
+from ml.evaluation.folds import duplicate_groups
 
 
 class CaseFile:
@@ -27,24 +27,23 @@ class CaseFile:
         self.y = np.array(columns.target, object)[labelled]
         self._people = np.array(columns.people)[labelled] if columns.people else None
         self.without_target = int((~labelled).sum())
-        self.notes = (
-            [f"Rows left out, for an empty target: {self.without_target:,}."]
-            if self.without_target
-            else []
-        )
+        self.notes = []
+        if self.without_target:
+            self.notes.append(f"Rows left out, for an empty target: {self.without_target:,}.")
         if columns.left_out:
             self.notes.append(
                 f"Columns left out, as empty or as identifiers: {', '.join(columns.left_out)}."
             )
 
     def patients(self) -> np.ndarray:
-        """With no column to say, rows are one patient if too alike to be so by chance."""
+        """Number the patients. With no column for it, rows too alike for chance are one patient."""
         if self._people is not None:
             return pd.factorize(self._people)[0]
         count = len(self.X)
         codes = (pd.factorize(self.X[name], use_na_sentinel=False)[0] for name in self.X)
         surprise = sum(-np.log(np.bincount(code)[code] / count) for code in codes)
-        return np.where(surprise > 2 * np.log(count), identities(self.X), count + np.arange(count))
+        is_rare = surprise > 2 * np.log(count)
+        return np.where(is_rare, duplicate_groups(self.X), count + np.arange(count))
 
     def like(self, path: Path) -> pd.DataFrame:
         with opened(path) as file:

@@ -1,42 +1,41 @@
 from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from clinic.prediction.reports import diagnosis as report
 from clinic.prediction.reports import section
 from clinic.prediction.reports.section import Section
 from clinic.prediction.studies.case_files import CaseFile
-from clinic.prediction.studies.result import Result
+from clinic.prediction.studies.result import Options, Result
 from diary.imports.errors import FileError
-from ml import diagnosis
-from ml.cases import CrossValidation, identities
-from ml.explanation import permutation_importance
+from ml.evaluation.folds import duplicate_groups
+from ml.evaluation.importance import permutation_importance
+from ml.evaluation.validation import cross_validate
 from ml.lifecycle import Progress
+from ml.papers import diagnosis
 
 REPEATS = 2
 MIN_CASES = 5  # One for each fold.
 
 
 @threadpool_limits.wrap(1)
-def run(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
-    cases, method = CaseFile(file, options["target"]), options["method"]
-    asked = cases.like(options["predict"]) if options["predict"] else None
+def run(file: Path, progress: Progress, options: Options) -> Result:
+    cases, method = CaseFile(file, options.target), options.method
+    asked = cases.like(options.predict) if options.predict else None
     X, y, counts = _without_rare_classes(cases)
     chosen = "best" if method == "all" else method
 
-    found = {}
-    for name in (
-        diagnosis.METHODS if method == "all" else dict.fromkeys((chosen, "logistic", "baseline"))
-    ):
+    found, groups, seed = {}, duplicate_groups(X), options.seed or 0
+    compared = dict.fromkeys((chosen, "logistic", "baseline"))
+    for name in diagnosis.METHODS if method == "all" else compared:
         progress(f"Validating: {name}")
-        found[name] = CrossValidation(
-            diagnosis.METHODS[name](), X, y, identities(X), REPEATS, options["seed"] or 0
-        )
-    metrics = {name: validation.metrics() for name, validation in found.items()}
+        model = diagnosis.METHODS[name]
+        found[name] = cross_validate(model, X, y, groups, n_repeats=REPEATS, random_state=seed)
+    metrics = {name: held_out.scores() for name, held_out in found.items()}
     summary = {
         "method": chosen,
         "beats_baseline": found[chosen].beats(found["baseline"]),
@@ -47,54 +46,36 @@ def run(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
         "without_target": cases.without_target,
         "not_assessed": sorted(counts.keys() - set(y)),
     }
-    rows = [[name, *report.scores(figures)] for name, figures in metrics.items()]
+    rows = [["Method", "Accuracy", "Macro F1", "Brier"]]
+    rows += [[name, *report.scores(scores)] for name, scores in metrics.items()]
     sections = [
-        Section(
-            "Five folds, twice, with identical rows kept together",
-            table=[["Method", "Accuracy", "Macro F1", "Brier"], *rows],
-            wide=True,
-        ),
+        Section("Five folds, twice, with identical rows kept together", table=rows, wide=True),
         report.by_class(chosen, metrics[chosen], counts),
     ]
-    if options["report"]:
-        groups = permutation_importance(
-            found[chosen].held_out, {name: [name] for name in X.columns}, 200
-        )
-        sections.append(section.importance(groups[:12], f"{chosen}: PFI", "On held-out rows."))
-        classes = found[chosen].classes
-        errors = [
-            [name, *row] for name, row in zip(classes, metrics[chosen]["confusion"], strict=True)
+    if options.report:
+        importance, classes = permutation_importance(found[chosen])[:12], found[chosen].classes
+        errors = [["True class", *classes]]
+        errors += [[a, *row] for a, row in zip(classes, metrics[chosen]["confusion"], strict=True)]
+        sections += [
+            section.importance(importance, f"{chosen}: PFI", "On held-out rows."),
+            Section("Confusion matrix, over both repeats", table=errors, wide=True),
         ]
-        sections.append(
-            Section(
-                "Confusion matrix, over both repeats",
-                table=[["True class", *classes], *errors],
-                wide=True,
-            )
-        )
 
     verdict = f"“{chosen}” {'beats' if summary['beats_baseline'] else 'does not clearly beat'} the share of each class."
-    result = Result(
-        "Diagnosis",
-        [f"{len(y):,} rows and {X.shape[1]} columns.", *cases.notes, verdict],
-        summary,
-        sections,
-    )
+    notes = [f"{len(y):,} rows and {X.shape[1]} columns.", *cases.notes, verdict]
+    result = Result("Diagnosis", notes, summary, sections)
     if asked is not None:
-        result.predictions = {
-            "prediction": diagnosis.METHODS[chosen]().fit(X, y).predict(asked).tolist()
-        }
+        y_pred = clone(diagnosis.METHODS[chosen]).fit(X, y).predict(asked)
+        result.predictions = {"prediction": y_pred.tolist()}
     return result
 
 
 def _without_rare_classes(cases: CaseFile) -> tuple[pd.DataFrame, np.ndarray, dict[str, int]]:
-    distinct = pd.Series(identities(cases.X)).groupby(cases.y).nunique()
+    distinct = pd.Series(duplicate_groups(cases.X)).groupby(cases.y).nunique()
     counts = dict(Counter(cases.y.tolist()).most_common())
     # With few columns most rows are identical, so a large class is never rare.
     enough = [
-        name
-        for name, count in counts.items()
-        if distinct[name] >= MIN_CASES or count >= 4 * MIN_CASES
+        c for c, count in counts.items() if distinct[c] >= MIN_CASES or count >= 4 * MIN_CASES
     ]
     if len(enough) < 2:
         listed = ", ".join(f"{name}: {count}" for name, count in list(counts.items())[:8])

@@ -28,45 +28,27 @@ class DiaryFile:
         # Numbered in the order of their references, so that folds by `id % 5` are the default.
         references = sorted(found.by_patient, key=lambda text: (len(text), text))
         numbers = {reference: number for number, reference in enumerate(references)}
-        known = [
-            "row",
-            "headache",
-            "checked_in",
-            "age",
-            "sex",
-            "headache_type",
-            *ANSWERS,
-            *(extra or {}),
-        ]
-        self.rows = (
-            pd.DataFrame(found.rows)
-            .reindex(columns=known)
-            .assign(
-                patient=[numbers[row.get("patient", "")] for row in found.rows],
-                day=[day_rows.day_number(row["when"]) for row in found.rows],
-                checked_in=[row.get("checked_in", True) for row in found.rows],
-            )
+        known = ["row", "headache", "age", "sex", "headache_type", *ANSWERS, *(extra or {})]
+        self.rows = pd.DataFrame(found.rows, columns=known).assign(
+            patient=[numbers[row.get("patient", "")] for row in found.rows],
+            day=[day_rows.day_number(row["when"]) for row in found.rows],
+            checked_in=[row.get("checked_in", True) for row in found.rows],
         )
         self.days = self.rows.drop_duplicates(["patient", "day"])
         first = self.days.sort_values("day").groupby("patient").first()
-        self.patients = pd.DataFrame(
-            [
-                datasets.person(*pair)
-                for pair in first[["sex", "headache_type"]].astype(object).fillna("").to_numpy()
-            ],
-            first.index,
-        ).assign(
+        people = first[["sex", "headache_type"]].astype(object).fillna("").to_numpy()
+        self.patients = pd.DataFrame([datasets.person(*p) for p in people], first.index).assign(
             birth_day=first["day"] - 365.25 * first["age"],
             treatment_day=0 if found.counts_from_treatment else None,
         )
 
     def usable_days(self) -> pd.DataFrame:
-        """Those that were part of a daily diary, in the file's order."""
+        """Return the days that were part of a daily diary, in the file's order."""
         usable = prepare(self.days).set_index(["patient", "day"])["usable"]
         return self.days[self.days.join(usable, on=["patient", "day"])["usable"]]
 
     def require(self, columns: dict[str, str], purpose: str) -> None:
-        """`columns` maps each needed column to the heading that people know it by."""
+        """Refuse a file that lacks any of `columns`, which maps each to its usual heading."""
         for column, heading in columns.items():
             if column not in self.columns:
                 raise FileError(f"{purpose} needs a “{heading}” column.")

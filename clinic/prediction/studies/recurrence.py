@@ -1,29 +1,28 @@
 from pathlib import Path
-from typing import Any
 
 from clinic.pages import words
 from clinic.prediction.reports import recurrence as report
 from clinic.prediction.studies import recurrence_paper
 from clinic.prediction.studies.diary_files import DiaryFile
-from clinic.prediction.studies.result import Result
+from clinic.prediction.studies.result import Options, Result
 from ml import recurrence
+from ml.evaluation.metrics import SMALLEST_GROUP
 from ml.lifecycle import Progress
 from ml.recurrence.training import examples
-from ml.validation import SMALLEST_GROUP
 
 
-def served(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
-    """What a clinic with these diaries would serve."""
-    diaries = DiaryFile(file, options["date_order"])
-    asked = options["predict"] and DiaryFile(
-        options["predict"], options["date_order"], needs="patient"
+def served(file: Path, progress: Progress, options: Options) -> Result:
+    """Train and validate what a clinic with these diaries would serve."""
+    diaries = DiaryFile(file, options.date_order)
+    asked = (
+        DiaryFile(options.predict, options.date_order, needs="patient") if options.predict else None
     )
     training = recurrence.train(
-        diaries.days, diaries.patients, progress=progress, seed=options["seed"]
+        diaries.days, diaries.patients, progress=progress, seed=options.seed
     )
 
     metrics = training.report.get("metrics", {})
-    summary = {
+    summary: dict[str, object] = {
         "method": training.method,
         "beats_baseline": training.method != recurrence.RunningRate.method,
         "reason": training.reason,

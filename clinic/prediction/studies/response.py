@@ -2,29 +2,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from clinic.prediction.reports import response as report
 from clinic.prediction.reports import section
 from clinic.prediction.reports.section import Section
 from clinic.prediction.studies.case_files import CaseFile
-from clinic.prediction.studies.result import Result
+from clinic.prediction.studies.result import Options, Result
 from clinic.treatments.cohort_file import RESULTS
 from diary.imports.errors import FileError
 from diary.imports.reading import cells
 from diary.imports.reading.table import plain_heading
-from ml import response
-from ml.cases import identities
-from ml.explanation import permutation_importance
+from ml.evaluation.folds import duplicate_groups
+from ml.evaluation.importance import permutation_importance
 from ml.lifecycle import Progress
-from ml.response import comparison, evaluation
-from ml.response.classifiers import CLASSIFIERS
-from ml.response.clustering import CLUSTERINGS
-from ml.response.consensus import consensus_tree
-from ml.response.selection import SELECTIONS
-from ml.response.training import COMPARED
+from ml.papers.response import methods, rank_tests
+from ml.papers.response.classifiers import CLASSIFIERS
+from ml.papers.response.clustering import CLUSTERINGS
+from ml.papers.response.consensus import consensus_tree
+from ml.papers.response.selection import SELECTIONS
+from ml.response import evaluation
 
 MIN_EACH = 3  # Below this, an inner fold has nothing to learn from.
+COMPARED = ("best", "logistic", "ibk+sa", "baseline")
 TREATMENTS = {"plain": "", "selection": "+cfs", "annealing": "+sa"}
 PAPER = (
     *(name + suffix for suffix in TREATMENTS.values() for name in CLASSIFIERS),
@@ -41,37 +42,31 @@ outcome = cells.one_of(
 
 
 @threadpool_limits.wrap(1)
-def run(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
-    cases, is_paper = CaseFile(file, options["target"]), options["method"] == "paper"
-    asked = cases.like(options["predict"]) if options["predict"] else None
+def run(file: Path, progress: Progress, options: Options) -> Result:
+    cases, is_paper = CaseFile(file, options.target), options.method == "paper"
+    asked = cases.like(options.predict) if options.predict else None
     if later := [name for name in map(plain_heading, RESULTS) if name in cases.X]:
         cases.notes.append(f"Columns left out, as results of the cycle: {', '.join(later)}.")
     X, y, patients = cases.X.drop(columns=later), _outcomes(cases), cases.patients()
     if X.columns.empty:
         raise FileError("No column is left to predict from.")
-    chosen = "best" if is_paper else options["method"]
+    chosen = "best" if is_paper else options.method
 
     def model(name: str) -> Any:
-        made = response.METHODS[name]()
-        return made.set_params(steps=options["steps"]) if name.endswith("+sa") else made
+        made = clone(methods.METHODS[name])
+        return made.set_params(steps=options.steps) if name.endswith("+sa") else made
 
-    found = {}
-    for name in dict.fromkeys(
-        (chosen, *(COMPARED if chosen == "best" else ["baseline"]), *PAPER * is_paper)
-    ):
+    found, seed, repeats = {}, options.seed or 0, 1 if is_paper else 2
+    names = COMPARED if chosen == "best" else (chosen, "baseline")
+    for name in dict.fromkeys((*names, *PAPER) if is_paper else names):
         progress(f"Validating: {name}")
-        repeats = 1 if is_paper else evaluation.REPEATS
-        found[name] = evaluation.validate(
-            model(name), X, y, patients, options["seed"] or 0, repeats
-        )
-    figures = {name: evaluation.figures(result) for name, result in found.items()}
-    too_few, rate = evaluation.too_few(y, patients), evaluation.observed_rate(y, patients)
+        found[name] = evaluation.validate(model(name), X, y, patients, n_repeats=repeats, seed=seed)
+    figures = {name: evaluation.scores(result) for name, result in found.items()}
+    shortage, rate = evaluation.shortage(y, patients), evaluation.observed_rate(y, patients)
     is_tiny = rate["patients"] < evaluation.LEAVE_ONE_OUT_BELOW
-    beats = not too_few and found[chosen].beats(found["baseline"])
-    verdict = (
-        too_few
-        or f"“{chosen}” {'beats' if beats else 'does not beat'} the observed rate by more than chance."
-    )
+    beats = not shortage and found[chosen].beats(found["baseline"])
+    compared = "beats" if beats else "does not beat"
+    verdict = shortage or f"“{chosen}” {compared} the observed rate by more than chance."
     summary = {
         "method": chosen,
         "beats_baseline": beats,
@@ -83,33 +78,23 @@ def run(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
         "rows": len(y),
         "without_target": cases.without_target,
     }
-    sections = [
-        report.comparison(
-            "Leaving out one patient at a time" if is_tiny else "Five outer folds", figures
-        )
-    ]
+    title = "Leaving out one patient at a time" if is_tiny else "Five outer folds"
+    sections = [report.comparison(title, figures)]
     if is_paper:
-        summary["comparison"] = tests = comparison.compare(
-            {
-                group: [figures[name + suffix]["accuracy"] for name in CLASSIFIERS]
-                for group, suffix in TREATMENTS.items()
-            }
-        )
-        rows = [
+        accuracies = {
+            group: [figures[name + suffix]["accuracy"] or 0 for name in CLASSIFIERS]
+            for group, suffix in TREATMENTS.items()
+        }
+        p, pairs = rank_tests.compare(accuracies)
+        summary["comparison"] = {"p": p, "pairs": pairs}
+        rows = [["Nemenyi", "Mean rank", "p"]] + [
             [" to ".join(row["pair"]), f"{row['rank_difference']:+.1f}", f"{row['p']:.3g}"]
-            for row in tests["pairs"]
+            for row in pairs
         ]
-        sections.append(
-            Section(
-                f"Kruskal–Wallis on outer accuracy: p = {tests['p']:.3g}",
-                table=[["Nemenyi", "Mean rank", "p"], *rows],
-            )
-        )
-    if options["report"] or is_paper:
+        sections.append(Section(f"Kruskal–Wallis on outer accuracy: p = {p:.3g}", table=rows))
+    if options.report or is_paper:
         progress("Explaining")
-        summary["importance"] = groups = permutation_importance(
-            found[chosen].held_out, {name: [name] for name in X.columns}, 200
-        )
+        summary["importance"] = groups = permutation_importance(found[chosen])
         summary["consensus"] = edges = consensus_tree(X, y)
         caveat = "" if beats else " (not validated, so it may be noise)"
         sections += [
@@ -117,22 +102,16 @@ def run(file: Path, progress: Progress, options: dict[str, Any]) -> Result:
             report.consensus(f"Consensus tree{caveat}", edges),
         ]
 
-    notes = [
-        f"{len(y):,} rows and {X.shape[1]} columns.",
-        *cases.notes,
-        f"Observed rate: {report.observed(rate)}.",
-        verdict,
-        report.TUNED,
-    ]
+    notes = [f"{len(y):,} rows and {X.shape[1]} columns.", *cases.notes]
+    notes += [f"Observed rate: {report.observed(rate)}.", verdict, report.TUNED]
     result = Result("Response", notes, summary, sections)
     if asked is not None:
         # By default it does as a clinic would. A method asked for by name needs only enough patients.
-        served = chosen if beats or not (chosen == "best" or too_few) else "baseline"
+        served = chosen if beats or not (chosen == "best" or shortage) else "baseline"
         if served != chosen:
             progress(f"{verdict} Every row gets the observed rate.")
-        result.predictions = {
-            "probability": model(served).fit(X, y).predict_proba(asked)[:, 1].round(4).tolist()
-        }
+        y_proba = model(served).fit(X, y).predict_proba(asked)[:, 1]
+        result.predictions = {"probability": y_proba.round(4).tolist()}
     return result
 
 
@@ -146,7 +125,7 @@ def _outcomes(cases: CaseFile) -> np.ndarray:
             ) from None
 
     y = np.array([read(label) for label in cases.y])
-    distinct = [len(set(identities(cases.X[y == label]))) for label in (1, 0)]
+    distinct = [len(set(duplicate_groups(cases.X[y == label]))) for label in (1, 0)]
     if min(distinct) < MIN_EACH and min(np.bincount(y, minlength=2)) < evaluation.MIN_EACH:
         raise FileError(
             f"Validation needs {MIN_EACH} different rows with each outcome. "
@@ -155,4 +134,4 @@ def _outcomes(cases: CaseFile) -> np.ndarray:
     return y
 
 
-METHODS = dict.fromkeys([*response.METHODS, "paper"], run)
+METHODS = dict.fromkeys([*methods.METHODS, "paper"], run)

@@ -11,11 +11,25 @@ from django.template.loader import render_to_string
 from clinic.prediction.reports.section import Section
 
 
+@dataclass(kw_only=True)
+class Options:
+    """The options of the `study` command."""
+
+    method: str
+    target: str | None = None
+    predict: Path | None = None
+    report: Path | None = None
+    search: bool = False
+    seed: int | None = None
+    steps: int | None = None
+    date_order: str | None = None
+
+
 @dataclass
 class Result:
     title: str
     notes: list[str]
-    summary: dict[str, Any]  # For --json.
+    summary: dict[str, object]  # For --json.
     sections: list[Section]
     predictions: dict[str, list[Any]] = field(default_factory=dict)  # Columns, for --predict.
 
@@ -29,7 +43,7 @@ class Result:
         return "\n\n".join(["\n".join([self.title, *self.notes]), *tables])
 
     def as_html(self) -> str:
-        """One file that needs no network."""
+        """Render one file that needs no network."""
 
         def static(name: str) -> str:
             return Path(str(finders.find(name))).read_text("utf-8")

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from clinic.patients.review import Review
 from clinic.prediction import scoring, training
+from clinic.prediction.studies.response import COMPARED, PAPER
 from clinic.treatments import cohort, cycles
 from clinic.treatments.rules.outcomes import responded
 from deploy.demo.cohort import past_cycles
@@ -125,7 +126,7 @@ def test_the_review_shows_a_chance_only_where_a_model_validated(clinic, patient,
     treated(patient, staff, *[month(4)] * 3)
     assert "Chance of response to cycle 2: 9" in review()
     assert "fall in days: 80%" in review()
-    assert "Later cycles: consensus tree" in staff.get("/clinic/north/models/response").text
+    assert "Later cycles: PFI" in staff.get("/clinic/north/models/response").text
 
     clinics.change_settings(clinic, None, response_label="hit6")
     training.retrain(clinic.jobs.get(kind="response"))
@@ -188,10 +189,15 @@ def test_patients_with_the_same_few_answers_are_not_one_patient_and_results_are_
 
 
 @pytest.mark.slow
-def test_the_papers_method_reports_each_of_its_learners(tmp_path):
+def test_the_papers_method_runs_to_its_end_and_finds_a_planted_signal(tmp_path):
     rows = [f"{n},{n},{int(n > 20)}" for n in range(40)]
-    report = study(tmp_path, rows, "--method", "paper", "--steps", "2")
-    assert all(name in report for name in ("ibk", "naive-bayes", "stump"))
+    options = "--method", "paper", "--steps", "2", "--json", "--report", tmp_path / "r.html"
+    found = json.loads(study(tmp_path, rows, *options))
+    assert found["methods"].keys() == {*COMPARED, *PAPER}
+    assert found["methods"]["stump"]["auroc"] > 0.6 > found["baseline"]["auroc"]
+    assert found["consensus"][0]["feature"] == found["importance"][0]["group"] == "dose"
+    assert len(found["comparison"]["pairs"]) == 3
+    assert "Kruskal–Wallis" in (tmp_path / "r.html").read_text()
 
 
 @pytest.mark.parametrize("word", ["Mean", "TOTAL:", "Grand total"])

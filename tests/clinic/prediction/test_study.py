@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from clinic.pages import words
 from deploy.demo.seed import real_diaries
-from ml.recurrence import paper
+from ml.papers import recurrence as paper
 from tests.commands import command
 
 DAYS = "patient,date,headache\n"
@@ -51,10 +51,8 @@ def test_the_served_model_on_the_real_diaries(real, tmp_path):
 
 @pytest.mark.slow
 def test_the_papers_figure_and_what_it_comes_to_on_unseen_patients(real, tmp_path, monkeypatch):
-    quick = {
-        name: found for name, found in paper.classifiers().items() if name not in ("SVM", "MLP")
-    }
-    monkeypatch.setattr(paper, "classifiers", lambda: quick)
+    quick = {name: found for name, found in paper.CLASSIFIERS.items() if name not in ("SVM", "MLP")}
+    monkeypatch.setattr(paper, "CLASSIFIERS", quick)
     result = json.loads(
         command(
             "study",
@@ -72,6 +70,25 @@ def test_the_papers_figure_and_what_it_comes_to_on_unseen_patients(real, tmp_pat
     assert (result["validated"]["auroc"] < 0.6, result["beats_baseline"]) == (True, False)
     page = (tmp_path / "r.html").read_text()
     assert all(f"KNN: {part}" in page for part in ("ROC curves", "confusion matrices", "PFI"))
+
+
+@pytest.mark.slow
+def test_a_search_runs_to_its_end_and_uses_what_it_found(real, tmp_path, monkeypatch):
+    """On the real diaries, with small grids: the paper's own take hours."""
+    small = {"Random forest": {"n_estimators": [5, 10]}, "Gradient boosting": {"n_estimators": [5]}}
+    small |= {
+        "KNN": {"n_neighbors": [1], "weights": ["uniform", "distance"]},
+        "LightGBM": {"n_estimators": [5, 10]},
+    }
+    monkeypatch.setattr(paper, "CLASSIFIERS", {name: paper.CLASSIFIERS[name] for name in small})
+    monkeypatch.setattr(paper, "GRIDS", small)
+    options = "--method", "paper", "--search", "--json", "--report", tmp_path / "r.html"
+    result = json.loads(command("study", "recurrence", real, *options))
+    assert list(result["classifiers"]) == [*small, "Ensemble"]
+    assert result["published"]["auroc"] > 0.75 > 0.6 > result["validated"]["auroc"]
+    # One neighbour gives only 0 or 1, and then AUROC is the mean recall.
+    knn = result["classifiers"]["KNN"]["published"]
+    assert knn["auroc"] == pytest.approx(knn["recall"])
 
 
 def test_predictions_keep_the_files_order_and_use_only_earlier_rows(study):

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ml.cases import case_folds, identities
-from ml.response.classifiers import random_tree
-from ml.response.paper import PaperClassifier
+from ml.evaluation.folds import duplicate_groups, stratified_folds
+from ml.papers.response.classifiers import random_tree
+from ml.papers.response.pipeline import PaperClassifier
+from ml.reports import TreeEdge
 
 QUANTILES = (0.99, 0.9, 0.9)  # One for each level.
 SEARCHES = 8
@@ -23,20 +24,17 @@ def threshold(counts: Iterable[int], quantile: float) -> float:
     return float(np.quantile(list(counts), quantile))
 
 
-def consensus_tree(X: pd.DataFrame, y: np.ndarray) -> list[dict[str, Any]]:
-    """Level by level, the commonest edges that hang from a node of the level above."""
+def consensus_tree(X: pd.DataFrame, y: np.ndarray) -> list[TreeEdge]:
+    """Find, level by level, the commonest edges that hang from a node of the level above."""
     levels: list[Counter[Edge]] = [Counter() for _ in QUANTILES]
-    folds, random = case_folds(identities(X), y, 10), np.random.default_rng(0)
+    folds, random = stratified_folds(duplicate_groups(X), y, 10), np.random.default_rng(0)
     for seed in range(SEARCHES):
-        search = PaperClassifier("random-tree", "sa", seed=seed).fit(X, y)
+        search = PaperClassifier("random-tree", "sa", random_state=seed).fit(X, y)
         rows = search.categories_.transform(X) * search.weights_
         for train, _ in folds * TREES_PER_FOLD:
-            tree = random_tree().set_params(
-                max_depth=len(QUANTILES), random_state=random.integers(2**31)
-            )
-            for level, edge in _edges(
-                tree.fit(rows[train], y[train]).tree_, search.categories_.names_
-            ):
+            tree = random_tree().set_params(max_depth=len(QUANTILES))
+            tree.set_params(random_state=random.integers(2**31)).fit(rows[train], y[train])
+            for level, edge in _edges(tree.tree_, search.categories_.names_):
                 levels[level][edge] += 1
 
     kept, parents = [], {""}
@@ -44,10 +42,7 @@ def consensus_tree(X: pd.DataFrame, y: np.ndarray) -> list[dict[str, Any]]:
         least = threshold(counts.values() or [0], quantile)
         edges = [(edge, n) for edge, n in counts.most_common() if n >= least and edge[0] in parents]
         edges = edges[: MOST_PER_LEVEL if level else 1]
-        kept += [
-            {"level": level, "parent": parent, "feature": child, "count": n}
-            for (parent, child), n in edges
-        ]
+        kept += [TreeEdge(level=level, parent=a, feature=b, count=n) for (a, b), n in edges]
         parents = {child for (_, child), _ in edges}
     return kept
 

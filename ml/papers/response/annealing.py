@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ml.cases import case_folds, identities, inner_folds
+from ml.evaluation.folds import duplicate_groups, inner_folds, stratified_folds
 
 LEVELS = 64  # Weights on this grid keep the cached distances exact, however many steps are taken.
 DROPPED_BELOW = 0.2  # A tree ignores any positive weight, so a low one must remove the feature.
@@ -41,7 +41,7 @@ class NeighbourErrors:
     def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
         sample = np.sort(np.random.default_rng(0).permutation(len(y))[:MOST_ROWS])
         X, self.y, self.weights = X[sample].astype(np.float32), y[sample], weights.tolist()
-        self.folds = case_folds(identities(X), self.y, 10)
+        self.folds = stratified_folds(duplicate_groups(X), self.y, 10)
         self._terms = [(column[:, None] - column) ** 2 for column in X.T]
         self._distances = np.tensordot(weights**2, self._terms, 1).astype(np.float32)
         for _, test in self.folds:
@@ -67,17 +67,13 @@ def draw_weights(random: np.random.Generator, count: int) -> np.ndarray:
 def anneal(
     errors: Errors | NeighbourErrors, steps: int, random: np.random.Generator
 ) -> tuple[np.ndarray, float]:
-    """The best weights seen, and their error. The search has fitted that error, so it flatters."""
+    """Return the best weights seen, and their error. The search fitted that, so it flatters."""
     propose, accept, best = errors.propose, errors.accept, np.array(errors.weights)
     initial = lowest = propose(0, float(best[0]))
     for done in range(0, steps, DRAWN_AT_ONCE):
         count = min(DRAWN_AT_ONCE, steps - done)
-        draws = (
-            random.integers(len(best), size=count),
-            draw_weights(random, count),
-            random.random(count),
-        )
-        moves = zip(*(draw.tolist() for draw in draws), strict=True)
+        features, weights = random.integers(len(best), size=count), draw_weights(random, count)
+        moves = zip(features.tolist(), weights.tolist(), random.random(count).tolist(), strict=True)
         for step, (feature, weight, luck) in enumerate(moves, done + 1):
             error = propose(feature, weight)
             # The paper's equation 3 is negative as printed, so this is its absolute value.

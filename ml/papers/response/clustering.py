@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.mixture import GaussianMixture
 
-from ml.learners import Classifier
+from ml.base import Classifier
 
 
 class FarthestFirst(BaseEstimator):
@@ -20,7 +20,7 @@ class FarthestFirst(BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(pairwise_distances_argmin(X, self.centres_))
+        return pairwise_distances_argmin(X, self.centres_)
 
 
 class SupervisedClusters(Classifier):
@@ -39,7 +39,7 @@ class SupervisedClusters(Classifier):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(self.shares_[self.clusterer_.predict(X)])
+        return self.shares_[self.clusterer_.predict(X)]
 
 
 class ClusterVote(Classifier):
@@ -53,7 +53,7 @@ class ClusterVote(Classifier):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(np.median([voter.predict_proba(X) for voter in self.voters_], axis=0))
+        return np.median([voter.predict_proba(X) for voter in self.voters_], axis=0)
 
 
 CLUSTERINGS: dict[str, Callable[[], Any]] = {

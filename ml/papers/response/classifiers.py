@@ -9,12 +9,13 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ml.cases import inner_folds, probabilities
-from ml.learners import Classifier, OneAgainstRestSVM
+from ml.base import Classifier
+from ml.evaluation.folds import inner_folds
+from ml.evaluation.validation import proba_of
+from ml.learners import NaiveBayes, OneAgainstRestSVM
 
 
 def _tree(**options: Any) -> DecisionTreeClassifier:
@@ -27,15 +28,6 @@ def c45() -> DecisionTreeClassifier:
 
 def random_tree() -> DecisionTreeClassifier:
     return _tree(max_features="log2")
-
-
-class NaiveBayes(GaussianNB):
-    """Every variance has a floor, since a category is often constant within a class."""
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        super().fit(X, y)
-        self.var_: np.ndarray = np.maximum(self.var_, 0.01)
-        return self
 
 
 class ModelTree(Classifier):
@@ -56,9 +48,8 @@ class ModelTree(Classifier):
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         leaves, found = self.tree_.apply(X), np.zeros((len(X), len(self.classes_)))
         for leaf in np.unique(leaves):
-            found[leaves == leaf] = probabilities(
-                self.models_[leaf], X[leaves == leaf], self.classes_
-            )
+            rows = leaves == leaf
+            found[rows] = proba_of(self.models_[leaf], X[rows], self.classes_)
         return found
 
 
@@ -76,7 +67,7 @@ class ReducedErrorTree(Classifier):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(self.tree_.predict_proba(X))
+        return self.tree_.predict_proba(X)
 
 
 class Ripper(Classifier):

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import entr
 
-from ml.cases import inner_folds
-from ml.response.classifiers import c45
-from ml.validation import Split
+from ml.evaluation.folds import Split, inner_folds
+from ml.papers.response.classifiers import c45
 
 STALE_STEPS = 5
 MOST_FEATURES = 12
@@ -17,7 +16,7 @@ Subset = tuple[int, ...]
 
 
 def best_first(merit: Callable[[Subset], float], count: int) -> list[int]:
-    """Extends the best subset not yet extended, until five in a row bring no gain."""
+    """Extend the best subset not yet extended, until five in a row bring no gain."""
     waiting: dict[Subset, float] = {(): -np.inf}
     seen, best, best_merit, stale = set(), (0,), -np.inf, 0
     while waiting and stale < STALE_STEPS:
@@ -34,7 +33,7 @@ def best_first(merit: Callable[[Subset], float], count: int) -> list[int]:
 
 
 def cfs(X: np.ndarray, y: np.ndarray) -> list[int]:
-    """Features that go with the outcome and not with each other, by symmetric uncertainty."""
+    """Choose features that go with the outcome and not with each other, by symmetric uncertainty."""
     joint = _joint_shares(X, y)
     pairs = entr(joint).sum(axis=(2, 3))
     sums = np.diag(pairs)[:, None] + np.diag(pairs)
@@ -77,9 +76,9 @@ def _by_tree(X: np.ndarray, y: np.ndarray, folds: list[Split]) -> list[int]:
 
 
 def _joint_shares(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The contingency table of each pair of columns. The outcome is the last column."""
+    """Cross-tabulate each pair of columns. The outcome is the last column."""
     levels = (np.column_stack([X, y])[:, :, None] == (0, 0.5, 1)).astype(float)
-    return np.asarray(np.einsum("nia,njb->ijab", levels, levels, optimize=True) / len(y))
+    return np.einsum("nia,njb->ijab", levels, levels, optimize=True) / len(y)
 
 
 SELECTIONS = {"cfs": cfs, "wrapper": wrapper, "chi2": chi_squared, "subset": classifier_subset}

@@ -8,13 +8,15 @@ from ml.tables import Encoder
 
 
 class Categories(TransformerMixin, BaseEstimator):
-    """A number becomes 0 below its mean less a standard deviation, 1 above the mean plus one, and
-    ½ between. A column with two values becomes 0 or 1. A gap takes the middle, or the commoner value.
+    """Cuts numbers into 0, ½ and 1, at the mean ± one standard deviation.
+
+    A column with two values becomes 0 or 1. A gap takes the middle, or the commoner value.
     """
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         self.encoder_ = Encoder().fit(X)
-        sources = pd.Series(self.encoder_.sources())
+        categories = [name for name, values in self.encoder_.categories_.items() for _ in values]
+        sources = pd.Series([*self.encoder_.numbers_, *categories])
         # The second of two categories repeats the first, and would be drawn twice as often.
         self.kept_ = ~(sources.duplicated() & (sources.map(sources.value_counts()) == 2)).to_numpy()
         self.names_ = sources[self.kept_].tolist()

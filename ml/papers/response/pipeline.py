@@ -3,12 +3,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ml.learners import Classifier
-from ml.response import annealing
-from ml.response.categories import Categories
-from ml.response.classifiers import CLASSIFIERS
-from ml.response.clustering import CLUSTERINGS
-from ml.response.selection import SELECTIONS
+from ml.base import Classifier
+from ml.papers.response import annealing
+from ml.papers.response.categories import Categories
+from ml.papers.response.classifiers import CLASSIFIERS
+from ml.papers.response.clustering import CLUSTERINGS
+from ml.papers.response.selection import SELECTIONS
 
 LEARNERS = CLASSIFIERS | CLUSTERINGS
 SEARCHES = (*SELECTIONS, "sa")
@@ -23,12 +23,10 @@ class PaperClassifier(Classifier):
     """
 
     def __init__(
-        self, learner: str, search: str = "", steps: int | None = None, seed: int = 0
+        self, learner: str, search: str = "", steps: int | None = None, random_state: int = 0
     ) -> None:
-        self.learner = learner
-        self.search = search
-        self.steps = steps
-        self.seed = seed
+        self.learner, self.search = learner, search
+        self.steps, self.random_state = steps, random_state
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)
@@ -42,18 +40,16 @@ class PaperClassifier(Classifier):
         return self
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
-        return np.asarray(self.model_.predict_proba(self.categories_.transform(X) * self.weights_))
+        return self.model_.predict_proba(self.categories_.transform(X) * self.weights_)
 
     def _search(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-        random, is_neighbour = np.random.default_rng(self.seed), self.learner == "ibk"
+        random, is_neighbour = np.random.default_rng(self.random_state), self.learner == "ibk"
         if self.search == "sa":
             weights = annealing.draw_weights(random, X.shape[1])
             steps = self.steps or (NEIGHBOUR_STEPS if is_neighbour else OTHER_STEPS)
         else:
             weights, steps = np.isin(range(X.shape[1]), SELECTIONS[self.search](X, y)) * 1.0, 0
-        errors = (
-            annealing.NeighbourErrors(X, y, weights)
-            if is_neighbour
-            else annealing.Errors(LEARNERS[self.learner](), X, y, weights)
-        )
+        if is_neighbour:
+            return annealing.anneal(annealing.NeighbourErrors(X, y, weights), steps, random)
+        errors = annealing.Errors(LEARNERS[self.learner](), X, y, weights)
         return annealing.anneal(errors, steps, random)

@@ -1,0 +1,1 @@
+"""Folds, scores, importance, and the comparison that decides which model serves."""

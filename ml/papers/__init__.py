@@ -1,0 +1,1 @@
+"""Published methods that never serve. Only `study` and the benchmarks run them."""
