@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from clinic.exports import staff_rows
 from clinic.exports.serializers import SERIALIZERS
 from clinic.exports.tables import Table
+from clinic.patients.batches import in_batches
 from diary.accounts.serializers import PatientSerializer
 from diary.models import ENTRY_MODELS, Patient
-from diary.record.batches import in_batches
 from diary.record.reads import Row
 
 DETAILS = PatientSerializer.Meta.fields

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from clinic.patients.batches import in_batches
 from clinic.patients.review import Review, review_each
 from diary.models import Attack, Dose, Entry, Forecast, Patient
 from diary.record import reads
-from diary.record.batches import in_batches
 from diary.rules import months
 
 

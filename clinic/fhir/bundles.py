@@ -11,8 +11,8 @@ from django.utils import timezone
 from clinic.fhir import resources
 from clinic.fhir.codes import Json
 from clinic.fhir.subject import subjects
+from clinic.patients.batches import in_batches
 from diary.models import Patient
-from diary.record.batches import in_batches
 
 ENTRIES_A_PIECE = 200
 

@@ -8,10 +8,10 @@ from typing import Any
 from clinic.fhir import codes
 from clinic.fhir.codes import Json
 from clinic.models import Case
+from clinic.patients.batches import by_patient
 from clinic.patients.records import Records
 from diary.models import CheckIn, Clinic, Entry, Patient
 from diary.record import reads
-from diary.record.batches import by_patient
 from diary.rules.days import Day
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from clinic.models import Baseline, BaselineRecord, Injection, PastCycle
+from clinic.patients.batches import by_patient
 from diary.models import Course, Forecast, Intake, Patient
 from diary.record import questionnaires, reads, summary
-from diary.record.batches import by_patient
 from diary.rules import months
 from diary.rules.questionnaires import Score
 

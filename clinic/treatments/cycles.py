@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from clinic.models import BaselineRecord, Injection, PastCycle
+from clinic.patients.batches import in_batches
 from clinic.patients.records import Records
 from clinic.prediction.consent import without_declined
 from clinic.treatments.results import Treatments
@@ -16,7 +17,6 @@ from clinic.treatments.rules import outcomes, predictors, response, toxin
 from clinic.treatments.rules.outcomes import Result
 from clinic.treatments.rules.predictors import Values
 from diary.models import Clinic, Patient
-from diary.record.batches import in_batches
 from diary.rules import drugs, months
 from diary.rules.intake import answers
 
