@@ -14,6 +14,7 @@ import orjson
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, models
 
+from diary.models import Entry, PainReading
 from diary.models.fields import MomentField
 
 Conversion = Callable[[Any], Any] | None
@@ -43,6 +44,23 @@ def read(
             [*patient_ids, first.isoformat(), last.isoformat()],
         )
         return _converted(cursor.fetchall(), readers)
+
+
+def live_entries(
+    model: type[Entry], fields: Sequence[str], *, patient_ids: Sequence[int]
+) -> dict[int, list[dict[str, Any]]]:
+    """As `live().order_by("date", "key").values(*fields)`, by patient. For whole-record exports."""
+    columns = (*fields, "deleted", "patient_id", "date", "key")
+    rows: Iterable[tuple[Any, ...]]
+    if model is PainReading:  # Whether one is live depends on its attack too.
+        rows = model.objects.live().filter(patient__in=patient_ids).values_list(*columns)
+    else:
+        rows = read(model, columns, patient_ids=patient_ids, first=date.min, last=date.max)
+    found: dict[int, list[dict[str, Any]]] = {pk: [] for pk in patient_ids}
+    for *values, deleted, pk, _, _ in sorted(rows, key=itemgetter(-2, -1)):
+        if not deleted:
+            found[pk].append(dict(zip(fields, values, strict=True)))
+    return found
 
 
 def upsert(

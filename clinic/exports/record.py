@@ -8,6 +8,7 @@ from clinic.exports import staff_rows
 from clinic.exports.serializers import SERIALIZERS
 from clinic.exports.tables import Table
 from clinic.patients.batches import in_batches
+from diary import bulk
 from diary.accounts.serializers import PatientSerializer
 from diary.models import ENTRY_MODELS, Patient
 from diary.record.reads import Row
@@ -37,7 +38,12 @@ def table(patients: QuerySet[Patient], *, with_notes: bool = True) -> Table:
 
 def _rows(patients: list[Patient], *, with_notes: bool) -> Iterator[Row]:
     """Each patient's details, then their entries, then what staff wrote."""
-    by_kind = {kind: _entries(patients, kind) for kind in ENTRY_MODELS} | {
+    ids = [patient.pk for patient in patients]
+    entries = {
+        kind: bulk.live_entries(model, ("key", *FIELDS[kind]), patient_ids=ids)
+        for kind, model in ENTRY_MODELS.items()
+    }
+    by_staff = {
         kind: staff_rows.rows_of(patients, kind)
         for kind in SERIALIZERS
         if with_notes or kind != "note"
@@ -45,15 +51,9 @@ def _rows(patients: list[Patient], *, with_notes: bool) -> Iterator[Row]:
     for patient in patients:
         details = {name: getattr(patient, name) for name in DETAILS}
         yield details | {"patient": patient.reference, "kind": "patient"}
-        for kind, found in by_kind.items():
+        for kind, found in (entries | by_staff).items():
             for row in found[patient.pk]:
-                yield row | {"patient": patient.reference, "kind": kind}
-
-
-def _entries(patients: list[Patient], kind: str) -> dict[int, list[Row]]:
-    found: dict[int, list[Row]] = {patient.pk: [] for patient in patients}
-    live = ENTRY_MODELS[kind].objects.live().filter(patient__in=found).order_by("date", "key")
-    for row in live.values("patient_id", "key", *FIELDS[kind]):
-        row["id"] = row.pop("key")
-        found[row.pop("patient_id")].append(row)
-    return found
+                if kind in entries:
+                    row["id"] = row.pop("key")
+                row.update(patient=patient.reference, kind=kind)
+                yield row

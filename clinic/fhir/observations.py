@@ -84,7 +84,7 @@ def attacks(subject: Subject) -> Iterator[Json]:
             valueBoolean=True,
             note=elements.notes(attack.notes),
             hasMember=[subject.link("Observation", key) for key in members],
-            component=_components(attack._asdict(), _ATTACK_PARTS),
+            component=_components(vars(attack), _ATTACK_PARTS),
         )
         yield observation(subject, f"attack/{attack.key}", codes.ATTACK, fields)
         for key, pain in members.items():

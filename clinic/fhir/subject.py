@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import blake2s
+from types import SimpleNamespace
 from typing import Any
 
 from clinic.fhir import codes
@@ -10,6 +11,7 @@ from clinic.fhir.codes import Json
 from clinic.models import Case
 from clinic.patients.batches import by_patient
 from clinic.patients.records import Records
+from diary import bulk
 from diary.models import CheckIn, Clinic, Entry, Patient
 from diary.record import reads
 from diary.rules.days import Day
@@ -35,7 +37,7 @@ class FhirRecords(Records):
 
     def __init__(self, patients: Sequence[Patient]) -> None:
         super().__init__(patients)
-        self._entries: dict[type[Entry], dict[int, list[Any]]] = {}
+        self._entries: dict[type[Entry], dict[int, list[reads.Row]]] = {}
 
     @cached_property
     def whole_days(self) -> dict[int, list[Day]]:
@@ -50,13 +52,10 @@ class FhirRecords(Records):
         noted = CheckIn.objects.live().filter(patient__in=self.ids, notes__gt="").order_by("date")
         return by_patient(noted.values_list("patient_id", "date", "notes", named=True))
 
-    def entries(self, model: type[Entry]) -> dict[int, list[Any]]:
-        """Live entries as named tuples, which are quicker to read than model instances."""
+    def entries(self, model: type[Entry]) -> dict[int, list[reads.Row]]:
         if model not in self._entries:
-            fields = (name for name in model.shown_fields() if name not in _NOT_EXPORTED)
-            live = model.objects.live().filter(patient__in=self.ids).order_by("date", "key")
-            rows = live.values_list("patient_id", "key", *fields, named=True)
-            self._entries[model] = by_patient(rows)
+            fields = ["key", *(name for name in model.shown_fields() if name not in _NOT_EXPORTED)]
+            self._entries[model] = bulk.live_entries(model, fields, patient_ids=self.ids)
         return self._entries[model]
 
 
@@ -69,8 +68,9 @@ class Subject:
         self.reference = {"reference": f"Patient/{self.id}"}
         self.meta = _META_BY_ORIGIN.get(patient.clinic.kind, {})
 
-    def entries(self, model: type[Entry]) -> list[Any]:
-        return self.records.entries(model)[self.patient.pk]
+    def entries(self, model: type[Entry]) -> list[SimpleNamespace]:
+        """The patient's live entries of one kind, with their fields as attributes."""
+        return [SimpleNamespace(**row) for row in self.records.entries(model)[self.patient.pk]]
 
     def id_of(self, key: str) -> str:
         """A resource's id, which never changes. It begins with the patient's, so a read can find it."""

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from clinic.models import ResponseChance
 from clinic.prediction import registry
 from clinic.prediction.reports import response
-from clinic.treatments.cycles import Cycle, Cycles, candidates
+from clinic.treatments.cycles import Cycle, Cycles
 from clinic.treatments.results import Treatments
 from clinic.treatments.rules import outcomes, predictors
 from diary.models import Job
@@ -40,7 +40,7 @@ def for_patient(treatments: Treatments) -> Chance:
     }
     if not found["served"]:
         return shown
-    if not candidates(patient.clinic).filter(pk=patient.pk).exists():
+    if not cycles.is_candidate:
         return shown | {"reason": "Fill in the baseline record to get one."}
     stored = ResponseChance.objects.filter(patient=patient, model_version=version.number).first()
     if stored is None or stored.values != cycle.values:

@@ -75,6 +75,12 @@ class Cycles:
         )
 
     @property
+    def is_candidate(self) -> bool:
+        """Whether the patient is one of `candidates`, without a query."""
+        has_rows = self.treatments.injections or self.baseline_records or self.imported
+        return bool(has_rows or self.patient.chronic_migraine)
+
+    @property
     def is_under_way(self) -> bool:
         return self.is_in_course and not self.treatments.cycles[-1]["finished"]
 

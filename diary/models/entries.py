@@ -53,7 +53,6 @@ class Entry(Importable):
     """One thing that a patient logged. Each field merges by itself, as `diary.rules.merge` says."""
 
     kind: ClassVar[str]
-    live: ClassVar[str] = "NOT deleted"  # In SQL, the rows that are part of the record.
     bookkeeping: ClassVar[tuple[str, ...]] = ()  # Fields that only the server reads.
     earlier: dict[str, Any] | None = None  # While an import completes it.
 
@@ -158,12 +157,6 @@ class PainReading(Entry):
     """The pain at one moment of an attack."""
 
     kind = "pain"
-    # It goes with its attack, and comes back if that is undeleted. SQLite keeps a UUID unhyphenated.
-    live = (
-        "NOT deleted AND replace(CAST(attack AS text), '-', '') NOT IN ("
-        "SELECT replace(key, '-', '') FROM diary_attack "
-        "WHERE deleted AND patient_id = diary_painreading.patient_id)"
-    )
 
     attack = models.UUIDField()  # The attack's key. It may arrive later, so not a foreign key.
     at = MomentField()

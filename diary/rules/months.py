@@ -87,7 +87,7 @@ def period(days: Days, last: date, length: int = MONTH) -> Period:
         "first": last - timedelta(length - 1),
         "last": last,
         "logged_days": len(logged),
-        "ends_silent": all(day["headache"] is None for day in within(days, last, 7)),
+        "ends_silent": not logged or (last - logged[-1]["date"]).days >= 7,
         "headache": days_with("headache"),
         "migraine": days_with("migraine"),
         "acute_medication": days_with("acute_medication"),

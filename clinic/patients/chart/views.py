@@ -34,12 +34,15 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
     review, version = Review(patient), registry.served_model(member.clinic)
     periods = summary.recent_months(review.days, review.month["last"], TIMELINE_MONTHS)
     events = presenter.events(review)
-    stamp = stamp_of(
-        patient, review.forecast
-    )  # Read first, so that what comes meanwhile is fetched.
+    # Read first, so that whatever comes in meanwhile is fetched.
+    pending = is_pending(patient)
+    stamp = _stamp(patient, review.forecast, pending=pending)
     unread, read = patient_notes.of_patient(patient)
     notes = patient.notes.order_by("-pk")
-    latest_note = notes.filter(about="").first()
+    recent_notes = list(notes[:RECENT_NOTES])
+    latest_note = next((note for note in recent_notes if not note.about), None)
+    if not latest_note and len(recent_notes) == RECENT_NOTES:
+        latest_note = notes.filter(about="").first()
     return page(
         request,
         member,
@@ -51,7 +54,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         form=form,
         stamp=stamp,
         is_locked=patient.user_id and recovery.is_locked(patient),
-        is_pending=is_pending(patient),
+        is_pending=pending,
         alerts=lists.unresolved(patient),
         tiles=[presenter.tile(review, name) for name in months.DAY_MEASURES],
         treatment=words.current_treatment(review),
@@ -62,7 +65,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         attacks=presenter.attacks(patient, _attacks(patient)[:RECENT_ATTACKS]),
         latest_note=latest_note,
         # The worklist's notes are many, and must not push out the plan from the last visit.
-        notes=list(dict.fromkeys(filter(None, [*notes[:RECENT_NOTES], latest_note]))),
+        notes=list(dict.fromkeys(filter(None, [*recent_notes, latest_note]))),
         unread=unread,
         read=read[: max(RECENT_NOTES - len(unread), 0)],
         timeline_chart=figures.timeline(periods, events),
@@ -86,8 +89,12 @@ def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
 
 
 def stamp_of(patient: Patient, forecast: Forecast) -> str:
+    return _stamp(patient, forecast, pending=is_pending(patient))
+
+
+def _stamp(patient: Patient, forecast: Forecast, *, pending: bool) -> str:
     risk = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
-    alerts = f"{is_pending(patient)}/{lists.stamp(patient.alerts.all())}"
+    alerts = f"{pending}/{lists.stamp(patient.alerts.all())}"
     return f"{patient.revision}/{risk}/{alerts}/{patient.notes.count()}"
 
 

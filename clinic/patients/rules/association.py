@@ -4,14 +4,15 @@ Headaches come in runs and drift over months, and so do stress and travel. Days 
 compared only with days from the same stretch of diary that follow the same kind of day.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from math import comb, exp, sqrt
 from statistics import NormalDist
 from typing import Literal, TypedDict
 
+from diary.rules.logic import Answer
 from diary.rules.months import Days
 
 STRETCH_DAYS = 61
@@ -42,13 +43,13 @@ class Table:
     days_without: int = 0
     headaches_without: int = 0
 
-    def add(self, *, exposed: bool, headache: bool) -> None:
+    def add(self, days: int, *, exposed: bool, headache: bool) -> None:
         if exposed:
-            self.days_with += 1
-            self.headaches_with += int(headache)
+            self.days_with += days
+            self.headaches_with += days if headache else 0
         else:
-            self.days_without += 1
-            self.headaches_without += int(headache)
+            self.days_without += days
+            self.headaches_without += days if headache else 0
 
     @property
     def days(self) -> int:
@@ -66,7 +67,8 @@ class Table:
 
 def compare(days: Days, exposures: Mapping[str, Mapping[date, bool]]) -> list[Comparison]:
     """Tests each exposure for a link with headache, correcting for the number tested."""
-    tallies = {name: _tally(days, exposed) for name, exposed in exposures.items()}
+    headache = {on.toordinal(): day["headache"] for on, day in days.items()}
+    tallies = {name: _tally(headache, exposed) for name, exposed in exposures.items()}
     tested = sum(total.is_enough for total, _ in tallies.values())
     tail = FALSE_ALARMS / max(tested, 2)
     return [_comparison(name, total, strata, tail) for name, (total, strata) in tallies.items()]
@@ -91,16 +93,20 @@ def _comparison(name: str, total: Table, strata: list[Table], tail: float) -> Co
     }
 
 
-def _tally(days: Days, exposed: Mapping[date, bool]) -> tuple[Table, list[Table]]:
-    """The table of all days, and one for each stratum."""
-    total, strata = Table(), defaultdict[tuple[int, bool | None], Table](Table)
-    first = min(exposed, default=date.min)
-    for day, is_exposed in exposed.items():
-        if (headache := days[day]["headache"]) is not None:
-            before = days.get(day - timedelta(1))
-            day_before = before["headache"] if before else None
-            for table in (total, strata[(day - first).days // STRETCH_DAYS, day_before]):
-                table.add(exposed=is_exposed, headache=headache)
+def _tally(
+    headache: Mapping[int, Answer], exposed: Mapping[date, bool]
+) -> tuple[Table, list[Table]]:
+    """The table of all days, and one for each stratum. `headache` is by each date's ordinal."""
+    first = min(exposed, default=date.min).toordinal()
+    alike = Counter(
+        ((day - first) // STRETCH_DAYS, headache.get(day - 1), is_exposed, headache[day])
+        for day, is_exposed in zip(map(date.toordinal, exposed), exposed.values(), strict=True)
+    )
+    total, strata = Table(), defaultdict[tuple[int, Answer], Table](Table)
+    for (stretch, day_before, is_exposed, had_headache), count in alike.items():
+        if had_headache is not None:
+            for table in (total, strata[stretch, day_before]):
+                table.add(count, exposed=is_exposed, headache=had_headache)
     return total, list(strata.values())
 
 

@@ -7,7 +7,7 @@ def month(headache, free, checked_in=True):
     answers = [True] * headache + [False] * free
     days = {
         date(2026, 3, n + 1): dict.fromkeys(months.DAY_MEASURES, answer)
-        | {"checked_in": checked_in, "hours": None}
+        | {"date": date(2026, 3, n + 1), "checked_in": checked_in, "hours": None}
         for n, answer in enumerate(answers)
     }
     return months.period(days, date(2026, 3, 28))
