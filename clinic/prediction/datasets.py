@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.db.models import Exists, Min, OuterRef, Q
+from django.db.models import Exists, ExpressionWrapper, F, Field, Min, OuterRef, Q, TextField
+from django.db.models.functions import Cast
 
 from clinic.diagnosis.assessment import usable_cases
 from clinic.diagnosis.rules import screen
@@ -17,7 +17,6 @@ from clinic.models import Case, Injection
 from clinic.treatments.cycles import Cycle, of_clinic
 from clinic.treatments.rules.outcomes import responded
 from clinic.treatments.rules.predictors import PREDICTORS
-from diary import sql
 from diary.models import Clinic, Course, Day, Patient
 from diary.rules.intake import answers
 from diary.rules.intake.question import Kind
@@ -35,22 +34,20 @@ Type = Patient.HeadacheType
 def diaries(
     patients: Sequence[Patient], since: date = date.min
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The `days` and `patients` tables of `ml.recurrence`."""
+    """Read the `days` and `patients` tables of `ml.recurrence`."""
     numbers = ("headache", "checked_in", *ANSWERS)
-    where = "patient_id = %s AND date >= %s AND headache IS NOT NULL ORDER BY date"
-    parts = [np.empty((2 + len(numbers), 0))]
-    for pk in sorted(patient.pk for patient in patients):
-        if rows := sql.select(Day, ("date", *numbers), where, pk, since):
-            dates, *answers = zip(*rows, strict=True)
-            parts.append(
-                np.array([[pk] * len(rows), [*map(date.toordinal, dates)], *answers], float)
-            )
-    days = pd.DataFrame(np.hstack(parts).T, columns=["patient", "day", *numbers])
-    return days.astype({"patient": int, "day": int}), _people(patients)
+    logged = Day.objects.filter(patient__in=patients, date__gte=since, headache__isnull=False)
+    # Untyped, since NumPy converts the values faster than Django would.
+    untyped = [Cast("date", TextField()), *(ExpressionWrapper(F(n), Field()) for n in numbers)]
+    types = [("patient", int), ("day", "datetime64[D]"), *((name, float) for name in numbers)]
+    rows = np.fromiter(logged.order_by("patient", "date").values_list("patient", *untyped), types)
+    ordinals = rows["day"].astype(int) + date(1970, 1, 1).toordinal()
+    days = {"patient": rows["patient"], "day": ordinals, **{name: rows[name] for name in numbers}}
+    return pd.DataFrame(days), _people(patients)
 
 
 def training_diaries(clinic: Clinic) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Of a large clinic, only as many patients as training takes. Their `uid` is the random draw."""
+    """Read only as many diaries as training takes. The patients' `uid` is the random draw."""
     checks_in = Exists(Day.objects.filter(patient=OuterRef("pk"), checked_in=True))
     patients, count = clinic.patients.exclude(allows_training=False).filter(checks_in), FIRST_DRAW
     while True:
@@ -62,7 +59,7 @@ def training_diaries(clinic: Clinic) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def training_cycles(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
-    """The three tables of `ml.response.train`, for cycles whose outcome is known."""
+    """Read the three tables of `ml.response.training`, for cycles whose outcome is known."""
     label = clinic.response_label
     known = [
         cycle
@@ -82,7 +79,7 @@ def predictor_table(cycles: list[Cycle]) -> pd.DataFrame:
 
 
 def training_cases(clinic: Clinic) -> tuple[pd.DataFrame, ...]:
-    """The three tables of `ml.diagnosis.train`."""
+    """Read the three tables of `ml.diagnosis.training`."""
     usable = usable_cases(clinic)
     latest = usable.reverse().values("pk")[:MAX_CASES]
     rows = list(usable.filter(Q(pk__in=latest) | Q(state=Case.State.IN_LIBRARY)))
@@ -117,7 +114,7 @@ def case_tables(cases: list[answers.Case]) -> dict[str, pd.DataFrame]:
     }
 
 
-def person(sex: str, headache_type: str) -> dict[str, Any]:
+def person(sex: str, headache_type: str) -> dict[str, bool | None]:
     return {
         "female": Patient.is_female(sex),
         "aura": headache_type != Type.NO_AURA if headache_type else None,
@@ -127,25 +124,20 @@ def person(sex: str, headache_type: str) -> dict[str, Any]:
 
 def _people(patients: Sequence[Patient]) -> pd.DataFrame:
     injections = defaultdict(list)
-    for pk, day in (
-        Injection.objects.filter(patient__in=patients)
-        .order_by("date")
-        .values_list("patient", "date")
-    ):
+    given = Injection.objects.filter(patient__in=patients).order_by("date")
+    for pk, day in given.values_list("patient", "date"):
         injections[pk].append(day.toordinal())
     going = Course.objects.filter(patient__in=patients, deleted=False, stopped_on=None)
     courses = dict(going.values_list("patient").annotate(Min("date")))
 
-    def row(patient: Patient) -> dict[str, Any]:
+    def row(patient: Patient) -> dict[str, object]:
         started_on = patient.treatment_started_on or courses.get(patient.pk)
-        given = tuple(injections[patient.pk])
+        days = tuple(injections[patient.pk])
         return {
             "birth_day": date(patient.birth_year, 7, 1).toordinal() if patient.birth_year else None,
-            "treatment_day": given[0] if given else started_on and started_on.toordinal(),
-            "injection_days": given,
+            "treatment_day": days[0] if days else started_on and started_on.toordinal(),
+            "injection_days": days,
             **person(patient.sex, patient.headache_type),
         }
 
-    return pd.DataFrame.from_dict(
-        {patient.pk: row(patient) for patient in patients}, orient="index"
-    )
+    return pd.DataFrame(map(row, patients), [patient.pk for patient in patients])

@@ -1,3 +1,5 @@
+"""Loads model files from the database, and keeps the served ones in memory."""
+
 import hashlib
 import logging
 import time
@@ -10,6 +12,7 @@ from clinic.prediction import versions
 from clinic.prediction.registry import served_model
 from diary.models import Clinic
 from ml import persistence
+from ml.lifecycle import Hyperparameters
 
 MOST_LOADED = 16
 RETRY_SECONDS = 60
@@ -23,13 +26,13 @@ class CorruptError(ValueError):
     """The stored bytes are not those that were written."""
 
 
-def pack(model: Any) -> dict[str, Any]:
+def pack(model: Any) -> dict[str, bytes | str]:
     file = persistence.dumps(model)
     return {"file": file, "sha256": hashlib.sha256(file).hexdigest()}
 
 
 def load_served(clinic: Clinic, family: str) -> tuple[Any, int | None]:
-    """The served model and its version, or None twice while there is none that loads."""
+    """Return the served model and its number, or None twice while there is none that loads."""
     version = served_model(clinic, family)
     if version is None or time.monotonic() < retry_at.get((version.pk, version.sha256), 0):
         return None, None
@@ -55,14 +58,14 @@ def load_served(clinic: Clinic, family: str) -> tuple[Any, int | None]:
     return model, version.number
 
 
-def orphaned_pin(clinic: Clinic, family: str) -> dict[str, Any] | None:
-    """The hyperparameters of a pinned version that is gone, if its successor is yet to be trained."""
+def orphaned_pin(clinic: Clinic, family: str) -> Hyperparameters | None:
+    """Load the hyperparameters of a pinned version that is gone, until it has a successor."""
     pin = versions.orphaned_pin(clinic, family)
     return persistence.loads(bytes(pin.hyperparameters)) if pin and pin.hyperparameters else None
 
 
 def unload_unused() -> None:
-    """Each sweep calls this, so that a deleted model's rows do not stay in a worker's memory."""
+    """Forget models that no longer serve, so that a deleted one's rows leave the worker's memory."""
     if keys := set(loaded):
         served = ModelVersion.objects.filter(pk__in=[pk for pk, _ in keys], served=True)
         for key in keys - set(served.values_list("pk", "sha256")):

@@ -5,7 +5,13 @@ from datetime import date, timedelta
 
 from django.db import transaction
 
-from clinic.prediction import chances, datasets, model_files, opinions, predictions
+from clinic.prediction import (
+    datasets,
+    diagnosis_predictions,
+    model_files,
+    predictions,
+    response_predictions,
+)
 from diary import sql
 from diary.models import Clinic, Forecast, Job, Task
 from diary.work import batches
@@ -38,8 +44,8 @@ def _score(batch: batches.Batch) -> None:
         model, days, people, {pk: day.toordinal() for pk, day in today.items()}
     )
     predictions.score(days, today)
-    opinions.refresh(patients)
-    chances.refresh(patients)
+    diagnosis_predictions.refresh(patients)
+    response_predictions.refresh(patients)
     forecasts = []
     for patient in patients:
         result = results[patient.pk]

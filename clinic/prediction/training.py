@@ -87,7 +87,7 @@ def _train(job: Job, source: TrainingSet, force: bool) -> str:
     version = versions.add(
         source,
         job.kind,
-        rival,
+        rival=rival,
         after=latest.number if latest else 0,
         fingerprint=fingerprint,
         may_serve=training.replaces_current,

@@ -1,13 +1,13 @@
 """Which model version a clinic serves. Pages call this, so it loads no model."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Model, QuerySet
+from django.db.models import Exists, QuerySet
 
 from clinic.models import ModelVersion, Pin
 from clinic.prediction.registry import model_versions
-from diary import sql
 from diary.accounts import audit, training_sets
 from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Patient, TrainingSet
@@ -25,11 +25,12 @@ def request(clinic: Clinic, family: str, actor: Any) -> None:
 
 @transaction.atomic
 def add(
-    source: TrainingSet, family: str, rival: int | None, after: int, **fields: Any
+    source: TrainingSet, family: str, *, rival: int | None, after: int, **fields: Any
 ) -> ModelVersion | None:
-    """None if a withdrawal has since deleted its data, or `rival`, which it was judged against.
+    """Store a trained version, and serve it if it may.
 
-    `after` is the latest version's number when the training began.
+    Returns None if a withdrawal has since deleted its data, or the `rival` that it was compared
+    with. `after` is the latest version's number when the training began.
     """
     clinic = source.clinic
     training_sets.lock(clinic)
@@ -82,7 +83,7 @@ def serve(version: ModelVersion, actor: Any = None, *, pinned: bool = False) -> 
 
 
 def orphaned_pin(clinic: Clinic, family: str) -> Pin | None:
-    """A pin whose version has been deleted or discarded. The next version inherits it."""
+    """Find a pin whose version has been deleted or discarded. The next version inherits it."""
     is_held = model_versions(clinic, family).filter(pinned=True).exists()
     return None if is_held else clinic.pins.filter(family=family).first()
 
@@ -94,7 +95,7 @@ def keep_hyperparameters(version: ModelVersion, hyperparameters: bytes) -> None:
 
 
 def note_load_error(version: ModelVersion, error: str) -> None:
-    """The baseline serves while there is one, so patients are scored again when it ends."""
+    """Record or clear a load error. The baseline served meanwhile, so clearing it rescores."""
     if error != version.load_error:
         ModelVersion.objects.filter(pk=version.pk).update(load_error=error)
         if not error:
@@ -103,7 +104,7 @@ def note_load_error(version: ModelVersion, error: str) -> None:
 
 @transaction.atomic
 def discard_file(version: ModelVersion) -> None:
-    """For a corrupt file. The baseline serves until retraining ends."""
+    """Discard a corrupt file. The baseline serves until retraining ends."""
     training_sets.lock(version.clinic)
     damaged = ModelVersion.objects.filter(pk=version.pk)
     _drop_files(damaged, served=False, pinned=False, reason=FAILED_TO_LOAD)
@@ -113,18 +114,17 @@ def discard_file(version: ModelVersion) -> None:
 
 
 @transaction.atomic
-def store_results(
-    model: type[Model], rows: list[dict[str, Any]], clinic: Clinic, family: str, number: int
-) -> None:
-    """One row for each patient, unless they or the version were deleted while it was worked out."""
+def store_results(rows: Sequence[Any], clinic: Clinic, family: str, number: int) -> None:
+    """Store each patient's row, unless they or the version were deleted while it was worked out."""
     training_sets.lock(clinic)
     if model_versions(clinic, family).filter(number=number).exists():
-        asked = Patient.objects.filter(pk__in=[row["patient_id"] for row in rows])
-        left = set(asked.values_list("pk", flat=True))
-        sql.upsert(model, (row for row in rows if row["patient_id"] in left), ("patient_id",))
+        ids, table = [row.pk for row in rows], type(rows[0]).objects
+        left = set(Patient.objects.filter(pk__in=ids).values_list("pk", flat=True))
+        table.filter(pk__in=ids).delete()
+        table.bulk_create(row for row in rows if row.pk in left)
 
 
 def _drop_files(versions: QuerySet[ModelVersion], **also: Any) -> None:
-    """What is left are figures about the whole clinic, which hold nobody's rows."""
+    """Delete these versions' files. The figures that are left hold nobody's rows."""
     TrainingSet.objects.filter(version__in=versions.values("pk")).update(people=[])
     versions.update(file=b"", sha256="", **also)

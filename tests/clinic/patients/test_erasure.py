@@ -18,7 +18,14 @@ from clinic.diagnosis import cases as case_service
 from clinic.fhir import tokens
 from clinic.models import Case, Opinion
 from clinic.patients import erasure
-from clinic.prediction import datasets, model_files, opinions, registry, scoring, training
+from clinic.prediction import (
+    datasets,
+    diagnosis_predictions,
+    model_files,
+    registry,
+    scoring,
+    training,
+)
 from clinic.treatments import cohort
 from clinic.treatments.cohort_file import ImportedCycle
 from deploy.demo import cases
@@ -166,12 +173,13 @@ def test_nobodys_similar_cases_mention_them(clinic, patient, api, monkeypatch, w
     api.add("intakes", date="2026-06-15", finished=True, answers=cases.intake(cases.MIGRAINE))
     train(clinic, "diagnosis")
 
-    def ask(panel, clinic, asked):
-        asked[0][2]["similar"] = [{"case": Case.objects.get().pk, "similarity": 1}]
+    def predict(panel, clinic, cases):
+        similar = [{"case": Case.objects.get().pk, "similarity": 1}]
         if when == "while scoring":
             erasure.erase(clinic, "gone")
+        yield {"models": {}, "similar": similar}
 
-    monkeypatch.setattr(opinions, "_ask", ask)
+    monkeypatch.setattr(diagnosis_predictions, "_predict", predict)
     scoring.score_clinic(clinic)
     if when == "afterwards":
         assert Opinion.objects.get().headaches[0]["similar"]
