@@ -76,16 +76,20 @@ class Recorded:
         stored = self.imported.get((entry.kind, entry.key))
         if stored is None or (isinstance(entry, Attack) and entry.start != stored.start):
             return None
-        old, new = stored._asdict(), entry.written()
-        given = (name for name, value in new.items() if value is not None and value != "")
-        gained = {name: new[name] for name in given if old[name] in (None, "")}
+        gained = {
+            name: value
+            for name in entry.written_fields()
+            if (value := getattr(entry, name)) is not None
+            and getattr(stored, name) in (None, "")
+            and value != ""
+        }
         if "end" in gained:
             gained["end_unknown"] = False
-        if new.get("headache") is not None:
-            is_now_a_diary = old["attacks_only"] and not new["attacks_only"]
+        if isinstance(entry, CheckIn) and entry.headache is not None:
+            is_now_a_diary = stored.attacks_only and not entry.attacks_only
             if "headache" in gained or is_now_a_diary:
-                gained["attacks_only"] = new["attacks_only"]
-        if not gained or days.contradiction(old | gained):
+                gained["attacks_only"] = entry.attacks_only
+        if not gained or days.contradiction((old := stored._asdict()) | gained):
             return None
         result = _entry(type(entry), old | gained)
         result.earlier = {name: old[name] for name in (*gained, "import_id")}  # For undoing.

@@ -31,7 +31,7 @@ from uuid import uuid4
 from django.test import Client
 from deploy.demo import simulated
 from diary.models import Attack, Clinic, User
-from diary.services import clinics, devices
+from diary.accounts import clinics, devices
 
 clinic = clinics.create_clinic("c", "C", kind=Clinic.Kind.SIMULATED)
 people = []

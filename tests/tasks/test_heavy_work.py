@@ -28,7 +28,7 @@ UPLOAD = """
 from pathlib import Path
 from django.core.files.uploadedfile import SimpleUploadedFile
 from diary.models import Membership
-from diary.services import uploads
+from diary.imports import uploads
 nurse = Membership.objects.get()
 for path in Path({folder!r}).glob("*.upload"):
     uploads.receive(nurse.clinic, None, nurse.user, SimpleUploadedFile(path.stem, path.read_bytes()))

@@ -11,7 +11,7 @@ from diary.models import Attack, CheckIn, Forecast, Import, UploadPart
 from diary.record import writes
 from diary.work import queue
 from tests.commands import command, exported
-from tests.diary.accounts.helpers import make_patient
+from tests.diary.accounts.helpers import make_patient, signed_in
 from tests.files import APPLE, BUDDY, shown, upload, work_through_uploads
 
 BAD = "date,headache\n2026-06-01,yes\n2026-06-02,perhaps\n2026-06-03,no\n"
@@ -278,3 +278,16 @@ def test_an_answer_that_was_taken_back_leaves_its_day_to_an_import(api, load):
         assert f"Stored {stored}" in load("date,headache\n2026-06-01,yes\n", "--patient", "p1")
     assert api.days() == {"2026-06-01": True}
     assert api.get("check-ins/2026-06-01")["version"] > cleared["version"]
+
+
+def test_each_side_links_to_its_own_imports_and_to_the_downloads(load, patient, staff):
+    load(RECENT, "--patient", "p1")
+    own = signed_in(patient.user)
+    path, _ = upload(own, "/diary/data", BAD)
+    download = f'href="/api/v1/patients/{patient.pk}/record.xlsx"'
+    page = own.get("/diary/data").text
+    assert f'href="{path}"' in page and download in page
+    assert "staff notes" not in page
+    page = staff.get(f"/clinic/north/patients/{patient.pk}/data").text
+    assert f'href="/clinic/north/imports/{Import.objects.get(actor=None).pk}"' in page
+    assert "Command line" in page and download in page and "include staff notes" in page
