@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from benchmarks import harness, seed
-from benchmarks.service import result, server
+from benchmarks.service import result, server, sharing
 from benchmarks.service.result import Result
 from clinic import exports
 from diary.models import Clinic, Day, Import, Task
@@ -32,6 +32,7 @@ def jobs(clinic: Clinic) -> Iterator[Result]:
     yield timed("`retrain`: all models, then scoring", "retrain", "--clinic", clinic.slug)
     rescoring.rescore_all(clinic)
     yield sweep("Score and explain everyone", "clinic.prediction.scoring", "score_due")
+    yield from sharing.run(clinic)
     yield sweep("Refresh everyone’s worklist", "clinic.worklist.review", "review_scored")
     seed.execute("ANALYZE")  # As a database in use does by itself.
 

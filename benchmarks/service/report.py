@@ -41,6 +41,7 @@ TARGETS = {  # By how the name starts.
     "Chart": Target(tail_ms=100),
     "Entry to fresh risk": Target(tail_ms=5000),
     "Score and explain": Target(20_000),
+    "Two scoring workers": Target(ratio=1.6),
     "`retrain`": Target(120_000, peak_mb=2000),
     "Evening peak": Target(tail_ms=250),
     "`--help`": Target(1000),

@@ -1,82 +1,79 @@
 """Keeps every forecast, and scores it once the patient has logged its day."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import date, timedelta
 from math import isnan
-from typing import Any
 
 import pandas as pd
-from django.db import transaction
-from django.utils import timezone
+from django.db.models import QuerySet
 
 from clinic.models import Prediction
-from diary import sql
 from diary.models import Forecast
 from ml import recurrence
 
 SCORED_FOR = timedelta(60)  # Time for an outlook to end, and for a paper diary to be copied in.
+OUTLOOK = ("horizon", "expected", "low", "high")
+
+# The ids of predictions, by a field and its new value. Few values differ, so few updates do.
+Outcomes = dict[tuple[str, float | None], list[int]]
 
 
-def keep(forecasts: list[Forecast], baselines: dict[int, Any]) -> None:
-    ready = {forecast.pk: forecast for forecast in forecasts if forecast.date}
-    first = min((forecast.date for forecast in ready.values() if forecast.date), default=date.max)
+def keep(forecasts: list[Forecast], baselines: dict[int, float | None]) -> None:
+    """Adds each forecast that differs from the last for its day, and marks that one as replaced."""
+    new = {(forecast.pk, forecast.date): forecast for forecast in forecasts if forecast.date}
+    if not new:
+        return
+    rows = _standing([pk for pk, _ in new], since=min(day for _, day in new))
     replaced = []
-    for pk, patient, day, *said in _standing(list(ready), first, "probability", "model_version"):
-        new = ready.get(patient)
-        if new and new.date == day:
-            if [new.probability, new.model_version] == said:
-                del ready[patient]
+    for row in rows.values_list("id", "patient", "date", "probability", "model_version"):
+        pk, patient, day, probability, version = row
+        if forecast := new.get((patient, day)):
+            if (forecast.probability, forecast.model_version) == (probability, version):
+                del new[patient, day]
             else:
                 replaced.append(pk)
     Prediction.objects.filter(pk__in=replaced).update(replaced=True)
-    now = timezone.now()
-    new_rows = (
+    Prediction.objects.bulk_create(
         Prediction(
             patient_id=pk,
-            made_at=now,
             baseline=baselines[pk],
             **{name: getattr(forecast, name) for name in ("date", "probability", "model_version")},
-            **{
-                name: (forecast.outlook or {}).get(name)
-                for name in ("horizon", "expected", "low", "high")
-            },
+            **{name: (forecast.outlook or {}).get(name) for name in OUTLOOK},
         )
-        for pk, forecast in ready.items()
+        for (pk, _), forecast in new.items()
     )
-    sql.upsert(Prediction, map(vars, new_rows))
 
 
-def score(days: pd.DataFrame, today: dict[int, date]) -> None:
-    first = min(today.values()) - SCORED_FOR + timedelta(1)
-    rows = _standing(list(today), first, "horizon", "headache", "headache_days")
+def new_outcomes(days: pd.DataFrame, today: dict[int, date]) -> Outcomes:
+    """Finds the recent predictions whose outcome differs from what the diaries now say."""
+    recent = _standing(today, since=min(today.values()) - SCORED_FOR + timedelta(1))
+    rows = list(recent.values_list("patient", "date", "horizon", "id", "headache", "headache_days"))
     if not rows:
-        return
+        return {}
     asked = pd.DataFrame(
         # An outlook is scored only when its horizon has passed.
         [
             (patient, day.toordinal(), span if (today[patient] - day).days >= (span or 0) else None)
-            for _, patient, day, span, *_ in rows
+            for patient, day, span, *_ in rows
         ],
         columns=["patient", "day", "horizon"],
     )
-    changed: defaultdict[tuple[str, Any], list[int]] = defaultdict(
-        list
-    )  # Few outcomes differ, so a batch takes few statements.
+    changed: Outcomes = defaultdict(list)
     for row, found in zip(rows, recurrence.outcomes(days, asked).to_numpy().tolist(), strict=True):
-        headache, headache_days = found
-        if (flag := None if isnan(headache) else bool(headache)) != row[-2]:
-            changed["headache", flag].append(row[0])
-        if (count := None if isnan(headache_days) else headache_days) != row[-1]:
-            changed["headache_days", count].append(row[0])
-    if changed:
-        with transaction.atomic():
-            for (name, value), ids in changed.items():
-                Prediction.objects.filter(pk__in=ids).update(**{name: value})
+        pk, stored_headache, stored_days = row[3:]
+        if (headache := None if isnan(found[0]) else bool(found[0])) != stored_headache:
+            changed["headache", headache].append(pk)
+        if (headache_days := None if isnan(found[1]) else found[1]) != stored_days:
+            changed["headache_days", headache_days].append(pk)
+    return changed
 
 
-def _standing(patients: list[int], first: date, *names: str) -> list[Sequence[Any]]:
-    """The id, patient, date and `names` of each day's last forecast."""
-    where = f"patient_id IN ({sql.marks(patients)}) AND date >= %s AND NOT replaced"
-    columns = ("id", "patient_id", "date", *names)
-    return sql.select(Prediction, columns, where, *patients, first) if patients else []
+def store(outcomes: Outcomes) -> None:
+    for (name, value), ids in outcomes.items():
+        Prediction.objects.filter(pk__in=ids).update(**{name: value})
+
+
+def _standing(patients: Iterable[int], *, since: date) -> QuerySet[Prediction]:
+    """Each day's last forecast."""
+    return Prediction.objects.filter(patient__in=list(patients), date__gte=since, replaced=False)

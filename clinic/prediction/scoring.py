@@ -12,7 +12,7 @@ from clinic.prediction import (
     predictions,
     response_predictions,
 )
-from diary import sql
+from diary import bulk
 from diary.models import Clinic, Forecast, Job, Task
 from diary.work import batches
 from ml import recurrence
@@ -43,7 +43,7 @@ def _score(batch: batches.Batch) -> None:
     results = recurrence.forecast(
         model, days, people, {pk: day.toordinal() for pk, day in today.items()}
     )
-    predictions.score(days, today)
+    outcomes = predictions.new_outcomes(days, today)
     diagnosis_predictions.refresh(patients)
     response_predictions.refresh(patients)
     forecasts = []
@@ -57,19 +57,11 @@ def _score(batch: batches.Batch) -> None:
             forecast.model, forecast.model_version = model.method, version
             forecast.outlook = result.outlook
         forecasts.append(forecast)
-    _publish(batch, forecasts, today, {pk: result.baseline for pk, result in results.items()})
-
-
-@transaction.atomic
-def _publish(
-    batch: batches.Batch,
-    forecasts: list[Forecast],
-    today: dict[int, date],
-    baselines: dict[int, float | None],
-) -> None:
-    unchanged = batch.finish(today)
-    # The worklist reads the outlook.
-    Task.objects.filter(kind=Task.Kind.REVIEW, patient__in=unchanged).bring_forward()
-    current = [forecast for forecast in forecasts if forecast.pk in unchanged]
-    sql.upsert(Forecast, map(vars, current), unique=("patient_id",))
-    predictions.keep(current, baselines)
+    with transaction.atomic():
+        unchanged = batch.finish(today)
+        # The worklist reads the outlook.
+        Task.objects.filter(kind=Task.Kind.REVIEW, patient__in=unchanged).bring_forward()
+        current = [forecast for forecast in forecasts if forecast.pk in unchanged]
+        bulk.upsert(Forecast, map(vars, current), unique=("patient_id",))
+        predictions.keep(current, {pk: result.baseline for pk, result in results.items()})
+        predictions.store(outcomes)

@@ -1,11 +1,9 @@
 """Reads what the worklist's rules need, for many patients at once, and applies the rules."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
-from typing import Any
 
-from django.db.models import QuerySet
+from diary.record.batches import by_patient
 
 from clinic.patients.notes.patient_notes import PatientNote
 from clinic.patients.review import Review
@@ -19,7 +17,7 @@ from diary.rules.months import MONTH
 def reported(
     patients: Sequence[Patient], notes: Mapping[int, list[PatientNote]]
 ) -> dict[int, list[Finding]]:
-    """By patient, the findings for `reports.REASONS`. For a discharged one, only red flags."""
+    """Finds `reports.REASONS`, by patient. A discharged patient gets only red flags."""
     signs = by_patient(RedFlag.objects.filter(patient__in=patients).order_by("revision", "pk"))
     intakes = by_patient(Intake.objects.filter(patient__in=patients).order_by("pk"))
     courses = by_patient(Course.objects.filter(patient__in=patients).order_by("pk"))
@@ -39,7 +37,7 @@ def reported(
 
 
 def in_diaries(reviews: Sequence[Review]) -> dict[int, list[Finding]]:
-    """By patient, the findings for every other reason."""
+    """Finds every other reason, by patient. Call a new rule from `find`."""
     live = {"patient__in": [review.patient for review in reviews], "deleted": False}
     first = min(review.month["first"] for review in reviews)
     attacks = by_patient(
@@ -70,10 +68,3 @@ def in_diaries(reviews: Sequence[Review]) -> dict[int, list[Finding]]:
         yield from patterns.authorisation(patient.authorised_until, today)
 
     return {r.patient.pk: [] if r.patient.discharged_on else list(find(r)) for r in reviews}
-
-
-def by_patient(rows: QuerySet[Any, Any]) -> defaultdict[int, list[Any]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.patient_id].append(row)
-    return grouped

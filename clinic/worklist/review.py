@@ -1,5 +1,6 @@
 """Keeps each patient's alerts and snapshot current: after every write, and at their midnight."""
 
+from diary.record.batches import by_patient
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
@@ -55,7 +56,7 @@ def _review(batch: batches.Batch) -> None:
         current = (vars(snapshot) for snapshot in snapshots if snapshot.pk in unchanged)
         bulk.upsert(Snapshot, current, unique=("patient_id",))
         locked = Alert.objects.filter(patient__in=unchanged).select_for_update().order_by("pk")
-        stored = findings.by_patient(locked)
+        stored = by_patient(locked)
         for patient in patients:
             if (pk := patient.pk) in unchanged:
                 found = reported[pk] + in_diaries[pk]

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from clinic.prediction import scoring, training
+from clinic.prediction import datasets, scoring, training
 from diary.record import summary
 from diary.work import jobs
 from tests.commands import exported
@@ -53,14 +53,15 @@ def test_silence_takes_the_risk_away(patient, staff, clock):
 
 def test_an_entry_during_scoring_is_not_missed(patient, monkeypatch):
     log_days(patient, "yn")
-    publish = scoring._publish
+    read = datasets.diaries
 
-    def write_first(*arguments):
+    def write_after(*arguments):
         monkeypatch.undo()
+        diaries = read(*arguments)
         log_days(patient, "y", days_ago=0)
-        publish(*arguments)
+        return diaries
 
-    monkeypatch.setattr(scoring, "_publish", write_first)
+    monkeypatch.setattr(datasets, "diaries", write_after)
     assert str(forecast(patient).date) == "2026-06-16"
 
 
