@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 
-from diary.record.batches import by_patient
-
+from clinic.patients.batches import by_patient
 from clinic.patients.notes.patient_notes import PatientNote
 from clinic.patients.review import Review
 from clinic.worklist.rules import patterns, reports

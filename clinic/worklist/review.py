@@ -1,10 +1,10 @@
 """Keeps each patient's alerts and snapshot current: after every write, and at their midnight."""
 
-from diary.record.batches import by_patient
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from clinic.models import Alert, Snapshot
+from clinic.patients.batches import by_patient
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review, review_each
 from clinic.worklist import alerts, findings
