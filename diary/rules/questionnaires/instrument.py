@@ -1,5 +1,6 @@
 """What a questionnaire is made of, and how it is scored."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -52,6 +53,21 @@ class Instrument:
     default_interval_days: int
     options: tuple[str, ...] = ()  # A label for each of an item's values. Without, it is a count.
     meaningful_change: int | None = None  # The least change that matters to one person.
+
+    def __post_init__(self) -> None:
+        """Refuses at start-up a definition that would otherwise fail when someone answered it."""
+        keys = [item.key for item in self.items]
+        needs = {
+            "a key of up to 20 small letters and digits": re.fullmatch("[a-z0-9]{1,20}", self.key),
+            "a different key for each item, other than `date`": len({*keys} - {"date"})
+            == len(keys),
+            "one option for each value of every item": not self.options
+            or all(len(item.values) == len(self.options) for item in self.items),
+            "a band for its lowest score": any(n <= self.score_range[0] for n in self.bands),
+            "band names of up to 60 characters": all(len(n) <= 60 for n in self.bands.values()),
+        }
+        if unmet := [need for need, is_met in needs.items() if not is_met]:
+            raise ValueError(f"{self.name} needs {'; '.join(unmet)}.")
 
     @property
     def score_range(self) -> tuple[int, int]:

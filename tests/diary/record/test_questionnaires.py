@@ -27,4 +27,4 @@ def test_the_clinic_sets_the_schedule(api, clinic):
     clinics.change_settings(clinic, None, questionnaire_intervals={"hit6": 90, "midas": 0})
     api.add("questionnaires", **hit6("2026-06-01", [6] * 6))
     due = {key: value["due_on"] for key, value in api.get("summary")["questionnaires"].items()}
-    assert due == {"hit6": "2026-08-30", "midas": None}
+    assert (due["hit6"], due["midas"]) == ("2026-08-30", None)

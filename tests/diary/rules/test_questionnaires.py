@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from diary.rules.questionnaires import HIT6, MIDAS
@@ -21,3 +23,19 @@ def test_hit6_bands_and_change():
 def test_midas_grades_leave_out_the_last_two_items(days, grade):
     answers = {item.key: 0 for item in MIDAS.items} | {"home_missed": days, "headache_days": 40}
     assert MIDAS.band(MIDAS.score(answers)).startswith(f"Grade {grade}:")
+
+
+@pytest.mark.parametrize(
+    ("mistake", "need"),
+    [
+        ({"key": "HIT 6"}, "a key"),
+        ({"items": HIT6.items * 2}, "a different key"),
+        ({"items": (replace(HIT6.items[0], key="date"),), "bands": {0: "Any"}}, "a different key"),
+        ({"options": ("No", "Yes")}, "one option"),
+        ({"bands": {37: "Some"}}, "a band"),
+        ({"bands": {36: "x" * 61}}, "band names"),
+    ],
+)
+def test_a_faulty_definition_is_refused_with_its_reason(mistake, need):
+    with pytest.raises(ValueError, match=f"HIT-6 needs {need}"):
+        replace(HIT6, **mistake)
