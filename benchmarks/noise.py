@@ -7,8 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import table
 from benchmarks.response import noise
-from ml.papers.response.methods import METHODS
-from ml.papers.response.pipeline import LEARNERS
+from ml.papers.response.methods import LEARNERS, METHODS
 from ml.response import evaluation
 
 COHORTS = {"best": 100, "ibk+sa": 10, "naive-bayes+cfs": 10, "naive-bayes+chi2": 10}

@@ -12,9 +12,8 @@ from benchmarks.harness import milliseconds, table
 from clinic.prediction.studies import response as study
 from clinic.prediction.studies.result import Options
 from ml.lifecycle import quiet
-from ml.papers.response.categories import Categories
 from ml.papers.response.classifiers import CLASSIFIERS
-from ml.papers.response.pipeline import PaperClassifier
+from ml.papers.response.methods import Categories, PaperClassifier
 from ml.response.training import train
 
 STEPS = 2_000_000
@@ -42,7 +41,7 @@ def _speed() -> None:
     start = time.perf_counter()
     PaperClassifier("ibk", "sa", STEPS).fit(X, y)
     seconds, rows = time.perf_counter() - start, Categories().fit_transform(X)
-    (loop,) = milliseconds(lambda: cross_val_score(CLASSIFIERS["ibk"](), rows, y, cv=10))
+    (loop,) = milliseconds(lambda: cross_val_score(CLASSIFIERS["ibk"], rows, y, cv=10))
 
     X, y = noise(1500, 1)
     cycles = pd.DataFrame({"person": np.arange(1500) % 500, "responded": X["x0"] + y > 0.5})

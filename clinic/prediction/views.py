@@ -1,7 +1,7 @@
-from typing import Any
+"""The Models pages."""
 
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 
 from clinic.pages.base import page, staff_view
@@ -23,15 +23,15 @@ def models(
         return redirect(request.path)
 
     stored, served = registry.model_versions(clinic, family), registry.served_model(clinic, family)
-    shown = (
-        get_object_or_404(stored, number=_number(request.GET))
-        if "version" in request.GET
-        else served
-    )
+    shown = served
+    if "version" in request.GET:
+        shown = get_object_or_404(stored, number=_number(request.GET))
     sections = REPORTS[family].sections(shown.report if shown else {})
     if family == Job.Kind.RECURRENCE:
         sections.insert(1, live.section(clinic))
     latest = list(stored[:VERSIONS_SHOWN])
+    if served and served not in latest:
+        latest.append(served)
     return page(
         request,
         member,
@@ -40,7 +40,7 @@ def models(
         stamp=_stamp(job),
         served=served,
         shown=shown,
-        versions=latest + [served] * (served is not None and served not in latest),
+        versions=latest,
         sections=sections,
         families=Job.Kind.choices,
     )
@@ -48,9 +48,8 @@ def models(
 
 @staff_view
 def stamp(request: HttpRequest, member: Membership, family: str) -> HttpResponse:
-    return HttpResponse(
-        _stamp(get_object_or_404(member.clinic.jobs, kind=family)), content_type="text/plain"
-    )
+    job = get_object_or_404(member.clinic.jobs, kind=family)
+    return HttpResponse(_stamp(job), content_type="text/plain")
 
 
 def _act(request: HttpRequest, member: Membership, job: Job) -> None:
@@ -60,19 +59,12 @@ def _act(request: HttpRequest, member: Membership, job: Job) -> None:
     elif member.role != Membership.Role.ADMINISTRATOR:
         raise PermissionDenied("Only the clinic’s administrator can choose the version.")
     else:
-        usable = (
-            registry.model_versions(member.clinic, job.kind)
-            .filter(may_serve=True)
-            .exclude(sha256="")
-        )
-        versions.serve(
-            get_object_or_404(usable, number=_number(request.POST)),
-            request.user,
-            pinned=action == "pin",
-        )
+        usable = registry.model_versions(member.clinic, job.kind).exclude(sha256="")
+        version = get_object_or_404(usable, may_serve=True, number=_number(request.POST))
+        versions.serve(version, request.user, pinned=action == "pin")
 
 
-def _number(fields: Any) -> int:
+def _number(fields: QueryDict) -> int:
     text = fields.get("version", "")
     return int(text) if text.isdecimal() and len(text) < 10 else 0
 

@@ -84,10 +84,9 @@ class CaseMatcher(Classifier):
 
         def column(name: Any) -> np.ndarray:
             if name in self.spans_:
-                return np.asarray(X[name].to_numpy(float, na_value=np.nan) / self.spans_[name])
-            return np.where(
-                X[name].isna(), np.nan, pd.Index(self.categories_[name]).get_indexer(X[name])
-            )
+                return X[name].to_numpy(float, na_value=np.nan) / self.spans_[name]
+            codes = pd.Index(self.categories_[name]).get_indexer(X[name])
+            return np.where(X[name].isna(), np.nan, codes)
 
         return np.array([column(name) for name in self.columns_], np.float32)
 
@@ -128,9 +127,7 @@ class LeaveOneOut:
         return (agree / k + (agree > k / 2)).mean(axis=1)
 
 
-def evolve(
-    fitness: Callable[..., np.ndarray], size: int, generations: int, seed: Any
-) -> np.ndarray:
+def evolve(fitness: Callable, size: int, generations: int, seed: int | None) -> np.ndarray:
     """Search from equal weights, by tournaments, uniform crossover, mutation and elitism."""
     random = np.random.default_rng(seed)
     best = np.ones(size, np.float32)

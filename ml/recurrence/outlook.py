@@ -119,9 +119,8 @@ class Outlook(BaseEstimator):
 def _columns(X: pd.DataFrame) -> np.ndarray:
     """Build the regressors. The running rate is scaled up, so that the penalty spares it."""
     rate = X["rate_14"]
-    return np.column_stack(
-        [10 * rate, X["rate_5"] - rate, X["rate_overall"] - rate, X["lag_1"], X["newness"]]
-    )
+    corrections = X["rate_5"] - rate, X["rate_overall"] - rate, X["lag_1"], X["newness"]
+    return np.column_stack([10 * rate, *corrections])
 
 
 def _shape(X: pd.DataFrame, mean: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -149,9 +148,8 @@ def train(
         if chosen is None and not report["withheld"]:
             chosen = Outlook(horizon, report["error"] >= report["baseline_error"])
             chosen.fit(X.loc[outcome.index], outcome)
-            chosen.chances_ = tuple(
-                n for n, row in report["chances"].items() if not row["withheld"]
-            )
+            events = report["chances"]
+            chosen.chances_ = tuple(name for name in events if not events[name]["withheld"])
     return chosen, reports
 
 

@@ -7,9 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from ml.papers import recurrence
 from ml.papers.response import annealing, consensus, rank_tests
-from ml.papers.response.categories import Categories
-from ml.papers.response.methods import METHODS
-from ml.papers.response.pipeline import LEARNERS, SEARCHES, PaperClassifier
+from ml.papers.response.methods import LEARNERS, METHODS, SEARCHES, Categories, PaperClassifier
 from ml.papers.response.selection import SELECTIONS
 from ml.response import evaluation
 from tests.ml.test_response import cohort

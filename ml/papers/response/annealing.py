@@ -25,11 +25,8 @@ class Errors:
         self._trial = self.weights.copy()
         self._trial[feature] = weight
         X, y = self.X * self._trial, self.y
-        wrong = sum(
-            (self.learner.fit(X[train], y[train]).predict(X[test]) != y[test]).sum()
-            for train, test in self.folds
-        )
-        return float(wrong / len(y))
+        wrong = [self.learner.fit(X[a], y[a]).predict(X[b]) != y[b] for a, b in self.folds]
+        return float(np.concatenate(wrong).mean())
 
     def accept(self) -> None:
         self.weights = self._trial

@@ -1,7 +1,6 @@
 """The paper's fifteen Weka classifiers, as their nearest equivalents. Outcomes are 0 and 1."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ml.base import Classifier
+from ml.base import Classifier, both_classes
 from ml.evaluation.folds import inner_folds
 from ml.evaluation.validation import proba_of
 from ml.learners import NaiveBayes, OneAgainstRestSVM
@@ -22,12 +21,7 @@ def _tree(**options: Any) -> DecisionTreeClassifier:
     return DecisionTreeClassifier(criterion="entropy", random_state=1, **options)
 
 
-def c45() -> DecisionTreeClassifier:
-    return _tree(min_samples_leaf=2, ccp_alpha=0.02)
-
-
-def random_tree() -> DecisionTreeClassifier:
-    return _tree(max_features="log2")
+C45, RANDOM_TREE = _tree(min_samples_leaf=2, ccp_alpha=0.02), _tree(max_features="log2")
 
 
 class ModelTree(Classifier):
@@ -58,10 +52,8 @@ class ReducedErrorTree(Classifier):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         grow, prune = inner_folds(X, y)[0]
-        trees = (
-            _tree(min_samples_leaf=2, ccp_alpha=alpha).fit(X[grow], y[grow])
-            for alpha in (1, 0.1, 0.05, 0.02, 0.01, 0)
-        )
+        alphas = (1, 0.1, 0.05, 0.02, 0.01, 0)
+        trees = (_tree(min_samples_leaf=2, ccp_alpha=a).fit(X[grow], y[grow]) for a in alphas)
         self.tree_ = max(trees, key=lambda tree: (tree.predict(X[prune]) == y[prune]).sum())
         self.classes_ = self.tree_.classes_
         return self
@@ -80,34 +72,31 @@ class Ripper(Classifier):
         with warnings.catch_warnings(action="ignore"):  # It warns whenever it finds no rule.
             self.rules_.fit(X.astype(str).astype(object), y, pos_class=1)
         covered = self._covers(X)
-        self.shares_ = np.array(
-            [(y[covered == n].sum() + 1) / ((covered == n).sum() + 2) for n in (0, 1)]
-        )
+        self.shares_ = (np.bincount(covered, y, 2) + 1) / (np.bincount(covered, minlength=2) + 2)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        shares = self.shares_[self._covers(X)]
-        return np.column_stack([1 - shares, shares])
+        return both_classes(self.shares_[self._covers(X)])
 
     def _covers(self, X: np.ndarray) -> np.ndarray:
         with warnings.catch_warnings(action="ignore"):
             return np.array(self.rules_.predict(X.astype(str).astype(object)), int)
 
 
-CLASSIFIERS: dict[str, Callable[[], Any]] = {
-    "naive-bayes": NaiveBayes,
-    "ibk": lambda: KNeighborsClassifier(2, weights="distance"),  # The nearer of two wins a tie.
-    "ripper": Ripper,
-    "c45": c45,
-    "weka-logistic": lambda: LogisticRegression(C=1e8, max_iter=5000),
-    "adaboost": lambda: AdaBoostClassifier(n_estimators=10, random_state=1),
-    "bagged-random-tree": lambda: BaggingClassifier(random_tree(), random_state=1),
-    "bagged-c45": lambda: BaggingClassifier(c45(), random_state=1),
-    "lmt": lambda: ModelTree(LogisticRegression()),
-    "nbtree": lambda: ModelTree(NaiveBayes()),
-    "random-forest": lambda: RandomForestClassifier(100, max_features="log2", random_state=1),
-    "random-tree": random_tree,
-    "reptree": ReducedErrorTree,
-    "stump": lambda: _tree(max_depth=1),
-    "svm": lambda: OneAgainstRestSVM(C=1),
+CLASSIFIERS: dict[str, Any] = {  # Unfitted. Clone them.
+    "naive-bayes": NaiveBayes(),
+    "ibk": KNeighborsClassifier(2, weights="distance"),  # The nearer of two wins a tie.
+    "ripper": Ripper(),
+    "c45": C45,
+    "weka-logistic": LogisticRegression(C=1e8, max_iter=5000),
+    "adaboost": AdaBoostClassifier(n_estimators=10, random_state=1),
+    "bagged-random-tree": BaggingClassifier(RANDOM_TREE, random_state=1),
+    "bagged-c45": BaggingClassifier(C45, random_state=1),
+    "lmt": ModelTree(LogisticRegression()),
+    "nbtree": ModelTree(NaiveBayes()),
+    "random-forest": RandomForestClassifier(100, max_features="log2", random_state=1),
+    "random-tree": RANDOM_TREE,
+    "reptree": ReducedErrorTree(),
+    "stump": _tree(max_depth=1),
+    "svm": OneAgainstRestSVM(C=1),
 }

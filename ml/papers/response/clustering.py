@@ -1,6 +1,5 @@
 """Two clusters, each standing for the outcomes of its members."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -30,9 +29,8 @@ class SupervisedClusters(Classifier):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_, labels = np.unique(y, return_inverse=True)
         # Identical rows cannot be split in two.
-        self.clusterer_ = (
-            clone(self.clusterer) if np.ptp(X, axis=0).any() else FarthestFirst()
-        ).fit(X)
+        clusterer = clone(self.clusterer) if np.ptp(X, axis=0).any() else FarthestFirst()
+        self.clusterer_ = clusterer.fit(X)
         counts = np.ones((2, len(self.classes_)))
         np.add.at(counts, (self.clusterer_.predict(X), labels), 1)
         self.shares_ = counts / counts.sum(axis=1, keepdims=True)
@@ -47,20 +45,18 @@ class ClusterVote(Classifier):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
-        self.voters_ = [
-            CLUSTERINGS[name]().fit(X, y) for name in ("k-means", "em", "farthest-first")
-        ]
+        self.voters_ = [clone(voter).fit(X, y) for voter in VOTERS.values()]
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return np.median([voter.predict_proba(X) for voter in self.voters_], axis=0)
 
 
-CLUSTERINGS: dict[str, Callable[[], Any]] = {
-    "k-means": lambda: SupervisedClusters(KMeans(2, random_state=1)),
-    "em": lambda: SupervisedClusters(
+VOTERS = {
+    "k-means": SupervisedClusters(KMeans(2, random_state=1)),
+    "em": SupervisedClusters(
         GaussianMixture(2, covariance_type="diag", reg_covar=0.01, random_state=1)
     ),
-    "farthest-first": lambda: SupervisedClusters(FarthestFirst()),
-    "cluster-vote": ClusterVote,
+    "farthest-first": SupervisedClusters(FarthestFirst()),
 }
+CLUSTERINGS = VOTERS | {"cluster-vote": ClusterVote()}

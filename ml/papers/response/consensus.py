@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from ml.evaluation.folds import duplicate_groups, stratified_folds
-from ml.papers.response.classifiers import random_tree
-from ml.papers.response.pipeline import PaperClassifier
+from ml.papers.response.classifiers import RANDOM_TREE
+from ml.papers.response.methods import PaperClassifier
 from ml.reports import TreeEdge
 
 QUANTILES = (0.99, 0.9, 0.9)  # One for each level.
@@ -32,7 +33,7 @@ def consensus_tree(X: pd.DataFrame, y: np.ndarray) -> list[TreeEdge]:
         search = PaperClassifier("random-tree", "sa", random_state=seed).fit(X, y)
         rows = search.categories_.transform(X) * search.weights_
         for train, _ in folds * TREES_PER_FOLD:
-            tree = random_tree().set_params(max_depth=len(QUANTILES))
+            tree = clone(RANDOM_TREE).set_params(max_depth=len(QUANTILES))
             tree.set_params(random_state=random.integers(2**31)).fit(rows[train], y[train])
             for level, edge in _edges(tree.tree_, search.categories_.names_):
                 levels[level][edge] += 1

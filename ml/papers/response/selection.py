@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.special import entr
+from sklearn.base import clone
 
 from ml.evaluation.folds import Split, inner_folds
-from ml.papers.response.classifiers import c45
+from ml.papers.response.classifiers import C45
 
 STALE_STEPS = 5
 MOST_FEATURES = 12
@@ -62,15 +63,12 @@ def classifier_subset(X: np.ndarray, y: np.ndarray) -> list[int]:
 
 
 def _by_tree(X: np.ndarray, y: np.ndarray, folds: list[Split]) -> list[int]:
-    tree = c45()
+    tree = clone(C45)
 
     def accuracy(kept: Subset) -> float:
         part = X[:, kept]
-        right = sum(
-            (tree.fit(part[train], y[train]).predict(part[test]) == y[test]).sum()
-            for train, test in folds
-        )
-        return float(right / len(y))
+        right = [tree.fit(part[a], y[a]).predict(part[b]) == y[b] for a, b in folds]
+        return float(np.concatenate(right).mean())
 
     return best_first(accuracy, X.shape[1])
 
