@@ -1,6 +1,6 @@
 """A patient's chance of response to BoNT-A, as the treatments page shows it."""
 
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from clinic.models import ResponseChance
 from clinic.prediction import registry
@@ -19,7 +19,7 @@ class Chance(TypedDict, total=False):
     label: str  # What counts as a response.
     observed: str  # The clinic's own rate.
     reason: str
-    estimate: dict[str, Any]
+    estimate: dict[str, object]  # An `ml.response.predictor.ResponsePrediction`.
     reasons: list[tuple[str, float]]  # Each predictor in words, and its effect.
     relies_on: list[str]
     shows_hit6: bool

@@ -37,18 +37,16 @@ def reported(
 
 def in_diaries(reviews: Sequence[Review]) -> dict[int, list[Finding]]:
     """Finds every other reason, by patient. Call a new rule from `find`."""
-    live = {"patient__in": [review.patient for review in reviews], "deleted": False}
+    patients = [review.patient for review in reviews]
     first = min(review.month["first"] for review in reviews)
-    attacks = by_patient(
-        Attack.objects.filter(**live, last_date__gte=first - timedelta(MONTH)).values_list(
-            "patient_id", "key", "start", "end", "ongoing_at", "end_unknown", named=True
-        )
+    attack_rows = (
+        Attack.objects.live()
+        .filter(patient__in=patients, last_date__gte=first - timedelta(MONTH))
+        .values_list("patient_id", "key", "start", "end", "ongoing_at", "end_unknown", named=True)
     )
-    doses = by_patient(
-        Dose.objects.filter(**live, date__gte=first).values_list(
-            "patient_id", "key", "date", "drug_class", named=True
-        )
-    )
+    taken = Dose.objects.live().filter(patient__in=patients, date__gte=first)
+    dose_rows = taken.values_list("patient_id", "key", "date", "drug_class", named=True)
+    attacks, doses = by_patient(attack_rows), by_patient(dose_rows)
 
     def find(review: Review) -> Iterator[Finding]:
         patient, today, treatments = review.patient, review.today, review.treatments

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, TypedDict
 
 from diary.rules import drugs, migraine_features, spans
-from diary.rules.entries import Attack, CheckIn, Dose
+from diary.rules.entries import Attack, AttackTimes, CheckIn, Dose
 from diary.rules.logic import Answer, all_of, any_of
 
 
@@ -83,12 +83,12 @@ def derive(
     return {day: _summarise(day, entries, rule) for day, entries in logged.items()}
 
 
-def known_until(attack: Attack) -> datetime:
+def known_until(attack: AttackTimes) -> datetime:
     """When an attack ended, or if it was never closed, when the patient last confirmed it."""
     return max(attack.start, attack.end or attack.ongoing_at or attack.start)
 
 
-def has_end(attack: Attack) -> bool:
+def has_end(attack: AttackTimes) -> bool:
     """Whether the end is known. It is not if two devices' edits put it before the start."""
     return attack.end is not None and attack.end >= attack.start
 

@@ -17,13 +17,35 @@ class Entry(Protocol):
     entered_at: datetime | None  # None for an imported entry.
 
 
-class Attack(Entry, Protocol):
+class AttackTimes(Protocol):
+    """When a headache was. It is read-only, so that a named tuple of these columns fits too."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def start(self) -> datetime: ...
+    @property
+    def end(self) -> datetime | None: ...
+    @property
+    def ongoing_at(self) -> datetime | None: ...
+    @property
+    def end_unknown(self) -> bool: ...
+
+
+class CountedDose(Protocol):
+    """What a count of medication days needs of a dose. It is read-only too."""
+
+    @property
+    def key(self) -> str: ...
+    @property
+    def date(self) -> date: ...
+    @property
+    def drug_class(self) -> str: ...
+
+
+class Attack(Entry, AttackTimes, Protocol):
     """One headache, with its times and symptoms."""
 
-    start: datetime
-    end: datetime | None
-    ongoing_at: datetime | None
-    end_unknown: bool
     intensity: int | None
     side: str
     areas: list[str] | None
@@ -91,9 +113,6 @@ class RedFlag(Entry, Protocol):
 class Note(Protocol):
     """The text that a patient added to an attack or a check-in."""
 
-    @property
-    def key(self) -> str: ...
-    @property
-    def date(self) -> date: ...
-    @property
-    def text(self) -> str: ...
+    key: str
+    date: date
+    text: str

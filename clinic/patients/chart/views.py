@@ -9,8 +9,8 @@ from clinic.patients.chart import figures, presenter
 from clinic.patients.forms import NoteForm
 from clinic.patients.notes import patient_notes, staff_notes
 from clinic.patients.review import Review
-from clinic.prediction import figures as models
 from clinic.prediction import registry
+from clinic.prediction.figures import risk
 from clinic.prediction.reports import recurrence
 from clinic.worklist import lists
 from clinic.worklist.review import is_pending
@@ -70,7 +70,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         read=read[: max(RECENT_NOTES - len(unread), 0)],
         timeline_chart=figures.timeline(periods, events),
         hit6_chart=figures.hit6(review.hit6_scores),
-        risk_chart=models.risk(review.forecast),
+        risk_chart=risk(review.forecast),
         importance=recurrence.importance(version.report if version else {}),
     )
 
@@ -93,9 +93,9 @@ def stamp_of(patient: Patient, forecast: Forecast) -> str:
 
 
 def _stamp(patient: Patient, forecast: Forecast, *, pending: bool) -> str:
-    risk = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
+    scored = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
     alerts = f"{pending}/{lists.stamp(patient.alerts.all())}"
-    return f"{patient.revision}/{risk}/{alerts}/{patient.notes.count()}"
+    return f"{patient.revision}/{scored}/{alerts}/{patient.notes.count()}"
 
 
 def _attacks(patient: Patient) -> QuerySet[Attack]:

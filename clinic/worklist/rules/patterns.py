@@ -10,7 +10,7 @@ from clinic.worklist.rules.findings import Evidence, Finding, Reason, day_in_wor
 from diary.rules import months, overuse, spans
 from diary.rules.days import CountedDay, known_until
 from diary.rules.drugs import CLASS_NAMES, DrugClass
-from diary.rules.entries import Attack, Dose
+from diary.rules.entries import AttackTimes, CountedDose
 from diary.rules.months import MONTH, Days, Period
 from diary.rules.questionnaires import HIT6, Score
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -30,7 +30,7 @@ INJECTION_NOTICE = timedelta(7)
 AUTHORISATION_NOTICE = timedelta(30)
 
 
-def long_attacks(attacks: Iterable[Attack], days: Days, today: date) -> Iterator[Finding]:
+def long_attacks(attacks: Iterable[AttackTimes], days: Days, today: date) -> Iterator[Finding]:
     """Finds spells of headache over 72 hours. Each is an episode.
 
     Spells join across a break of up to 12 hours, as in ICHD-3 1.4.1.
@@ -79,7 +79,7 @@ def _spell_in_words(start: datetime, end: datetime) -> str:
     return f"{hours:.0f} hours, from {day_in_words(start)} to {day_in_words(last)}"
 
 
-def _lasted_until(attack: Attack, days: Days) -> datetime:
+def _lasted_until(attack: AttackTimes, days: Days) -> datetime:
     """When an attack ended. An open one runs on through each headache day checked in after it."""
     until = known_until(attack)
     while not attack.end and not attack.end_unknown:
@@ -90,7 +90,7 @@ def _lasted_until(attack: Attack, days: Days) -> datetime:
     return until
 
 
-def overused(doses: Collection[Dose], days: Days, today: date) -> Iterator[Finding]:
+def overused(doses: Collection[CountedDose], days: Days, today: date) -> Iterator[Finding]:
     """Finds medication overuse in what was logged, however incomplete the month.
 
     A new episode is enough later doses to be overuse by themselves.

@@ -1,4 +1,5 @@
 from clinic.patients.chart import figures
+from clinic.worklist import review
 from diary.models import AuditEvent
 from tests.diary.accounts.helpers import make_patient
 from tests.diary.api.helpers import Api
@@ -13,6 +14,7 @@ def test_a_chart_escapes_text_labels_the_wording_and_is_audited(clinic, staff):
     assert "not the official HIT-6 wording" in response.text
     assert response["Cache-Control"] == "no-store"
     assert AuditEvent.objects.filter(action="record.read", patient=patient).exists()
+    review.review_due()
     assert "unofficial<" in staff.get("/clinic/north/patients/").text
 
 
