@@ -289,5 +289,7 @@ def test_each_side_links_to_its_own_imports_and_to_the_downloads(load, patient, 
     assert f'href="{path}"' in page and download in page
     assert "staff notes" not in page
     page = staff.get(f"/clinic/north/patients/{patient.pk}/data").text
+    assert download in page and "include staff notes" in page
+    page = staff.get("/clinic/north/data").text
     assert f'href="/clinic/north/imports/{Import.objects.get(actor=None).pk}"' in page
-    assert "Command line" in page and download in page and "include staff notes" in page
+    assert "Command line" in page
