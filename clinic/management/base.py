@@ -9,7 +9,6 @@ from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from diary.accounts import invitations
 from diary.imports.errors import FileError
 from diary.models import Clinic
 
@@ -27,8 +26,7 @@ class Command(BaseCommand):
         except BrokenPipeError:  # As in `export days | head`.
             raise SystemExit(1) from None
 
-    def print_invitation(self, email: str, secret: str) -> None:
-        link = invitations.link(secret)
+    def print_invitation(self, email: str, link: str) -> None:
         self.stdout.write(f"Send this link to {email}. It works once, for 14 days:\n{link}")
 
 

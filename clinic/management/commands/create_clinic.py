@@ -54,6 +54,6 @@ class Command(base.Command):
                 str,
             )
         if secret:
-            self.print_invitation(email, secret)
+            self.print_invitation(email, invitations.link(secret))
         else:
             self.stderr.write(f"To let someone in, run: invite EMAIL --clinic {slug}", str)

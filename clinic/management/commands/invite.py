@@ -18,4 +18,5 @@ class Command(ClinicCommand):
 
     def handle(self, email: str, clinic: str, role: str, **options: Any) -> None:
         EmailValidator(f"“{email}” is not an e-mail address.")(email)
-        self.print_invitation(email, invitations.invite_staff(self.clinic(clinic), email, role))
+        secret = invitations.invite_staff(self.clinic(clinic), email, role)
+        self.print_invitation(email, invitations.link(secret))
