@@ -5,6 +5,11 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
+# Tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
+PYTEST := -m pytest -n 2 --dist loadgroup
+
 FOLDERS := $(filter-out build/ dist/ node_modules/,$(wildcard */))
 EXEMPT = $(shell grep -E '^[a-z]' lint-exempt.txt)
 checked = $(filter-out $(EXEMPT),$(shell find $(FOLDERS:/=) -name '$(1)'))
@@ -12,8 +17,8 @@ checked = $(filter-out $(EXEMPT),$(shell find $(FOLDERS:/=) -name '$(1)'))
 SCRIPTS = biome.json $(call checked,*.js) $(call checked,*.mjs)
 TEMPLATES = $(call checked,*.html)
 
-.PHONY: install demo test test-slow test-postgres lint lint-python lint-web format bench \
-	screenshots pins messages
+.PHONY: install demo test test-slow test-postgres coverage lint lint-python lint-web format \
+	bench screenshots pins messages
 
 install: .venv/installed
 
@@ -30,15 +35,21 @@ demo: install
 	$(BIN)/python manage.py demo --port $(PORT)
 
 test: install
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/python $(PYTEST)
+
+# The tests of `make test`, with the processes that they start. It fails below the floor in pyproject.toml.
+coverage: install
+	$(BIN)/coverage erase
+	$(BIN)/coverage run $(PYTEST)
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 test-slow: install
-	$(BIN)/pytest -n 2 --dist loadgroup -m slow
+	$(BIN)/python $(PYTEST) -m slow
 
 # Starts a PostgreSQL server of its own.
 test-postgres: install
-	$(BIN)/python -m tests.daemons $(BIN)/pytest -n 2 --dist loadgroup \
-		--ignore tests/browser --ignore tests/ml --ignore tests/diary/rules
+	$(BIN)/python -m tests.daemons $(BIN)/python $(PYTEST) -m postgres
 
 lint: lint-python lint-web
 

@@ -94,9 +94,15 @@ def push(settings):
         yield service
 
 
+def uses_database(item):
+    fixtures = {"db", "transactional_db"}
+    return item.get_closest_marker("django_db") or not fixtures.isdisjoint(item.fixturenames)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Browser tests share one process, and so one demo."""
     for item in items:
-        if item.path.parent.name == "browser":
+        if uses_database(item) and not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.postgres)
+        if item.path.parent.name == "browser":  # They share one process, and so one demo.
             item.add_marker(pytest.mark.xdist_group("browser"))

@@ -176,6 +176,7 @@ def test_every_route_is_listed():
     assert set(routes(get_resolver().url_patterns)) == set(ALLOWED)
 
 
+@pytest.mark.postgres
 @pytest.mark.parametrize(
     "methods", ["GET POST", pytest.param("PUT PATCH DELETE HEAD OPTIONS", marks=pytest.mark.slow)]
 )

@@ -13,11 +13,12 @@ from diary.accounts import devices
 from tests.diary.accounts.helpers import make_staff
 
 checks.load_all_checks()
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.postgres]
 
 
 @pytest.fixture
-def schema(db):
+def schema(entries):
+    """After `entries`, because each request of the test client connects these signals again."""
     signals = (request_started, request_finished)
     for signal in signals:  # As Django's test client does, to keep the test's transaction.
         signal.disconnect(close_old_connections)
