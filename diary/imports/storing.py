@@ -167,8 +167,8 @@ def _plan(patient: Patient | None, diary: Diary) -> Plan:
     entries, counts = new_entries(patient, diary)
     rows: list[staff_rows.StaffRow] = []
     if diary.staff_rows:
-        for _, new in staff_rows.finding_new.send(None, patient=patient, rows=diary.staff_rows):
-            rows += new or []
+        replies: Any = staff_rows.finding_new.send(None, patient=patient, rows=diary.staff_rows)
+        rows = [row for _, new in replies for row in new]
     counts["clinical"] = len(rows)
     counts["already_recorded"] += len(diary.staff_rows) - len(rows)
     counts["new_patients"] = 0 if patient else 1
