@@ -33,7 +33,7 @@ AS_TEXT: dict[type, Callable[[Any], Any]] = {
 
 
 def _cells(row: Sequence[Any]) -> list[Any]:
-    return [AS_TEXT[type(value)](value) if type(value) in AS_TEXT else value for value in row]
+    return [write(value) if (write := AS_TEXT.get(type(value))) else value for value in row]
 
 
 def _pieces(rows: Iterable[Any], size: int = ROWS_A_PIECE) -> Iterator[list[Any]]:

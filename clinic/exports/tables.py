@@ -33,7 +33,8 @@ def _days(patients: QuerySet[Patient]) -> Table:
         for batch in in_batches(patients):
             days = reads.days_of([patient.pk for patient in batch], fields=columns)
             for patient in batch:
-                yield from ((patient.reference, *day.values()) for day in days[patient.pk])
+                for day in days[patient.pk]:
+                    yield patient.reference, *day.values()
 
     return Table(["patient", *columns], rows())
 

@@ -4,19 +4,6 @@ from collections.abc import Collection
 from typing import Any
 
 from django import forms
-from django.forms.utils import flatatt
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
-
-
-class ShownValue(forms.HiddenInput):
-    """Carries the value that a field showed. A template for each took a fifth of a long form's time."""
-
-    def render(
-        self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None
-    ) -> SafeString:
-        given = flatatt({"value": self.format_value(value)}) + flatatt(attrs or {})
-        return format_html('<input type="hidden" name="{}"{}>', name, given)
 
 
 class EditForm(forms.Form):
@@ -31,10 +18,7 @@ class EditForm(forms.Form):
 
     def __getitem__(self, name: str) -> forms.BoundField:
         # Set here, so that fields added later have it too.
-        field = self.fields[name]
-        field.show_hidden_initial = True
-        if field.hidden_widget is forms.HiddenInput:
-            field.hidden_widget = ShownValue
+        self.fields[name].show_hidden_initial = True
         return super().__getitem__(name)
 
     def full_clean(self) -> None:

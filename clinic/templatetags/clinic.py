@@ -7,6 +7,8 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.templatetags.static import static
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
 
 from clinic.diagnosis import presenter
 from clinic.diagnosis.rules.groups import GROUPS
@@ -97,13 +99,16 @@ def before_and_after(result: response.Result) -> list[tuple[object, ...]]:
     ]
 
 
-@register.inclusion_tag("clinic/parts/sparkline.html")
-def sparkline(values: Sequence[float | None]) -> dict[str, object]:
-    text = ", ".join("not logged" if value is None else f"{value:g}" for value in values)
-    return {
-        "text": text,
-        "heights": [None if v is None else str(round(v * 100 / 7)) for v in values],
-    }
+@register.simple_tag
+def sparkline(weeks: Sequence[float | None]) -> str:
+    """A bar for each week's headache days. A template would be slow on a list of 50 patients."""
+    text = ", ".join("not logged" if days is None else f"{days:g}" for days in weeks)
+    bars = "".join(
+        "<b></b>" if days is None else f'<i style="height:{round(days * 100 / 7):d}%"></i>'
+        for days in weeks
+    )
+    html = '<span class="spark" role="img" aria-label="{0}" title="{0}">{1}</span>\n'
+    return format_html(html, f"Headache days by week: {text}", SafeString(bars))
 
 
 @register.simple_tag
