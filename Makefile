@@ -5,7 +5,7 @@ BIN := .venv/bin
 # See the rule for .venv/installed.
 export LD_LIBRARY_PATH := $(CURDIR)/.venv/openmp$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
 
-# Tests start hundreds of processes, and each would compile the source again.
+# Tests start many processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
 PYTEST := -m pytest -n 2 --dist loadgroup
