@@ -55,5 +55,5 @@ def _rows(patients: list[Patient], *, with_notes: bool) -> Iterator[Row]:
             for row in found[patient.pk]:
                 if kind in entries:
                     row["id"] = row.pop("key")
-                row.update(patient=patient.reference, kind=kind)
+                row["patient"], row["kind"] = patient.reference, kind
                 yield row

@@ -42,21 +42,20 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
     def create(self, request: Request, patient_id: int) -> Response:
         """Adds an entry. Sending it again with the same `id` adds nothing, and gives 200."""
         data = self._validated(request.data)
-        locked = writes.LockedEntry(self.patient, self.model, str(data.pop("id")))
-        stored = locked.stored
+        key = str(data.pop("id"))
+        stored = self._lock(key)
         if stored and stored.deleted and self.model is not CheckIn:
-            raise Conflict({"id": [f"{locked.key} has been deleted."]})
+            raise Conflict({"id": [f"{key} has been deleted."]})
         if stored is None or stored.deleted:
-            return Response(self._save(locked, data), status=201)
+            return Response(self._save(key, data), status=201)
         if any(getattr(stored, name) != value for name, value in data.items()):
-            raise Conflict({"id": [f"{locked.key} already exists with other values. Use PATCH."]})
+            raise Conflict({"id": [f"{key} already exists with other values. Use PATCH."]})
         return Response(reads.as_row(stored))
 
     @transaction.atomic
     def partial_update(self, request: Request, patient_id: int, id: str) -> Response:
         """Changes the given fields. With `version`, gives 409 if the entry has moved on."""
-        locked = writes.LockedEntry(self.patient, self.model, id.lower())
-        stored, given = _live(locked.stored), dict(request.data)
+        stored, given = _live(self._lock(id.lower())), dict(request.data)
         expected = given.get("version", stored.version)
         if type(expected) not in (int, float):
             raise exceptions.ValidationError({"version": ["Send a number."]})
@@ -64,14 +63,12 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
             raise Conflict({"version": [f"The entry is now at version {stored.version}."]})
         data = self._validated({**stored.written(), **given, "id": id}, changed=set(given))
         changed = {name: data[name] for name in stored.written() if name in given}
-        return Response(self._save(locked, changed))
+        return Response(self._save(stored.key, changed))
 
     @transaction.atomic
     def destroy(self, request: Request, patient_id: int, id: str) -> Response:
         """Deletes an entry."""
-        locked = writes.LockedEntry(self.patient, self.model, id.lower())
-        _live(locked.stored)
-        self._save(locked, {"deleted": True})
+        self._save(_live(self._lock(id.lower())).key, {"deleted": True})
         return Response(status=204)
 
     def _validated(self, data: Any, **context: Any) -> dict[str, Any]:
@@ -80,11 +77,17 @@ class EntryViewSet(viewsets.ViewSetMixin, PatientView):
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
-    def _save(self, locked: writes.LockedEntry, data: dict[str, Any]) -> reads.Row:
+    def _lock(self, key: str) -> Entry | None:
+        """Locks the entry for `_save`, and returns it if it is stored."""
+        self.locked = writes.Locked(self.patient, [(self.model, key)])
+        return self.locked.stored.get((self.model, key))
+
+    def _save(self, key: str, data: dict[str, Any]) -> reads.Row:
         try:
-            return reads.as_row(locked.write(data, actor=self.request.user))
+            (entry,) = self.locked.write({(self.model, key): data}, actor=self.request.user)
         except OverLimitError as error:
             raise exceptions.ValidationError({"id": error.messages}) from error
+        return reads.as_row(entry)
 
 
 def _live(entry: Entry | None) -> Entry:

@@ -1,6 +1,6 @@
 """Every write to a patient's entries: edits, which merge, and imports, which only add."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
@@ -24,7 +24,7 @@ from diary.rules.merge import merge
 from diary.work import rescoring
 
 KEYS_A_QUERY = 500
-Targets = dict[tuple[type[Entry], str], Entry]  # The stored entries that changes refer to.
+Name = tuple[type[Entry], str]  # An entry's model and key.
 
 
 @dataclass
@@ -57,12 +57,12 @@ class ErasedError(Patient.DoesNotExist, Http404):
 @transaction.atomic(savepoint=False)
 def apply(patient: Patient, changes: Sequence[Change], actor: Any = None) -> list[Outcome]:
     """Merges changes into the record, and rebuilds the days that they touch."""
-    lock(patient)
-    return _apply(patient, changes, _targets(patient, changes), actor)
+    locked = Locked(patient, [(change.model, change.key) for change in changes])
+    return _apply(patient, changes, locked.stored, actor)
 
 
 def _apply(
-    patient: Patient, changes: Sequence[Change], entries: Targets, actor: Any
+    patient: Patient, changes: Sequence[Change], entries: dict[Name, Entry], actor: Any
 ) -> list[Outcome]:
     outcomes: list[Outcome] = []
     dates: list[date] = []
@@ -137,28 +137,32 @@ def purge_imported(patient: Patient, import_id: int, completed: list[Any]) -> No
     Patient.objects.filter(pk=patient.pk).update(purged_revision=patient.revision)
 
 
-class LockedEntry:
-    """One entry, stored or not, that nobody else can change until the transaction ends."""
+class Locked:
+    """Entries, stored or not, that nobody else can change until the transaction ends."""
 
-    def __init__(self, patient: Patient, model: type[Entry], key: str) -> None:
+    def __init__(self, patient: Patient, names: Collection[Name]) -> None:
         lock(patient)
-        self.patient, self.model, self.key = patient, model, key
-        self.stored = next(stored(patient, model, [key]), None)
+        self.patient, self.stored = patient, _find(patient, names)
 
-    def write(self, data: dict[str, Any], *, actor: Any) -> Entry:
-        """Sets these fields. An entry that is new, or was deleted, starts afresh."""
-        entry, now = self.stored, self.patient.now()
-        if entry is None or entry.deleted:
-            blank = self.model().written() if entry else {}
-            data = blank | {"entered_at": now.replace(microsecond=0)} | data
-        base = entry.version if entry else 0
-        version = max(base + 1, int(now.timestamp() * 1000))
-        change = Change(self.model, self.key, data, base=base, version=version)
-        targets = {(self.model, self.key): entry} if entry else {}
-        (outcome,) = _apply(self.patient, [change], targets, actor)
-        if outcome.refusal:
-            raise outcome.refusal
-        return outcome.entry
+    def write(self, edits: Mapping[Name, dict[str, Any]], *, actor: Any) -> list[Entry]:
+        """Sets these fields of each entry. One that is new, or was deleted, starts afresh."""
+        now, changes = self.patient.now(), []
+        for (model, key), data in edits.items():
+            entry = self.stored.get((model, key))
+            if entry is None or entry.deleted:
+                blank = model().written() if entry else {}
+                data = blank | {"entered_at": now.replace(microsecond=0)} | data
+            base = entry.version if entry else 0
+            version = max(base + 1, int(now.timestamp() * 1000))
+            changes.append(Change(model, key, data, base=base, version=version))
+        outcomes = _apply(self.patient, changes, self.stored, actor)
+        for outcome in outcomes:
+            if outcome.refusal:
+                raise outcome.refusal
+        return [outcome.entry for outcome in outcomes]
+
+    def is_live(self, name: Name) -> bool:
+        return name in self.stored and not self.stored[name].deleted
 
 
 @transaction.atomic(savepoint=False)
@@ -166,15 +170,15 @@ def put(
     patient: Patient, model: type[Entry], *, key: str, data: dict[str, Any], actor: Any
 ) -> Entry:
     """Creates or updates the entry with this key."""
-    return LockedEntry(patient, model, key).write(data, actor=actor)
+    return Locked(patient, [(model, key)]).write({(model, key): data}, actor=actor)[0]
 
 
 @transaction.atomic(savepoint=False)
 def edit(patient: Patient, entry: Entry, data: dict[str, Any], actor: Any = None) -> None:
     """Updates an entry, unless it has been deleted meanwhile."""
-    locked = LockedEntry(patient, type(entry), entry.key)
-    if locked.stored and not locked.stored.deleted:
-        locked.write(data, actor=actor)
+    name = (type(entry), entry.key)
+    if (locked := Locked(patient, [name])).is_live(name):
+        locked.write({name: data}, actor=actor)
 
 
 def mark_seen(patient: Patient, keys: Collection[str]) -> None:
@@ -186,31 +190,31 @@ def mark_seen(patient: Patient, keys: Collection[str]) -> None:
 
 def lock(patient: Patient) -> None:
     """Makes writes to one record take turns, until the transaction ends."""
-    row = Patient.objects.select_for_update(no_key=True).filter(pk=patient.pk)
-    found = row.values_list(
-        "revision", "purged_revision", "changed_days", "written_on", "written_bytes"
-    )
+    fields = ("revision", "purged_revision", "changed_days", "written_on", "written_bytes")
+    found = Patient.objects.select_for_update(no_key=True).filter(pk=patient.pk).values(*fields)
     if not found:
         raise ErasedError
-    patient.revision, patient.purged_revision, patient.changed_days, written_on, written_bytes = (
-        found[0]
-    )
-    patient.written_on = timezone.now().date()
-    patient.written_bytes = written_bytes if written_on == patient.written_on else 0
+    for name, value in found[0].items():
+        setattr(patient, name, value)
+    if patient.written_on != (today := timezone.now().date()):
+        patient.written_on, patient.written_bytes = today, 0
 
 
 def mark_changed(patient: Patient, *, rebuild: Span | None = None) -> None:
-    """Rebuilds these days, tells devices that there is more to fetch, and makes the risk due."""
+    """Tells devices that there is more to fetch, and makes the risk due.
+
+    To `rebuild` days as well, the caller must hold the lock.
+    """
     patient.revision += 1
+    values: dict[str, Any] = {
+        "written_on": patient.written_on,
+        "written_bytes": patient.written_bytes,
+    }
     if rebuild:
         days.rebuild(patient, rebuild)
         patient.changed_days = changed_days.noted(patient.changed_days, patient.revision, rebuild)
-    Patient.objects.filter(pk=patient.pk).update(
-        revision=F("revision") + 1,
-        changed_days=patient.changed_days,
-        written_on=patient.written_on,
-        written_bytes=patient.written_bytes,
-    )
+        values["changed_days"] = patient.changed_days
+    Patient.objects.filter(pk=patient.pk).update(revision=F("revision") + 1, **values)
     rescoring.after_change(patient)
 
 
@@ -253,11 +257,11 @@ def _red_flags(patient: Patient, intake: Intake, given: Iterable[Flag]) -> list[
     ]
 
 
-def _targets(patient: Patient, changes: Sequence[Change]) -> Targets:
+def _find(patient: Patient, names: Collection[Name]) -> dict[Name, Entry]:
     return {
         (model, entry.key): entry
-        for model in {change.model for change in changes}
-        for entry in stored(patient, model, [c.key for c in changes if c.model is model])
+        for model in {model for model, _ in names}
+        for entry in stored(patient, model, [key for kind, key in names if kind is model])
     }
 
 

@@ -111,3 +111,14 @@ def test_every_process_hears_the_diarys_signals(tmp_path):
     )
     env = environment(tmp_path, DJANGO_SETTINGS_MODULE="deploy.settings")
     subprocess.run([sys.executable, "-c", script], env=env, cwd=ROOT, check=True)
+
+
+def test_features_hold_no_plain_sql():
+    sources = (path for app in ("diary", "clinic") for path in (ROOT / app).rglob("*.py"))
+    found = {
+        str(path.relative_to(ROOT))
+        for path in sources
+        if "migrations" not in path.parts
+        and re.search(r"\.(cursor|raw|extra)\(|RawSQL", path.read_text())
+    }
+    assert found == {"diary/bulk.py", "clinic/administration/storage.py"}

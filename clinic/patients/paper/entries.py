@@ -21,13 +21,16 @@ def dose_keys(patient: Patient, day: date) -> list[str]:
 @transaction.atomic
 def save_days(patient: Patient, rows: dict[date, Row], actor: Any) -> None:
     """Saves a sheet. Each row holds only what was changed: fields of `CheckIn`, and `drugs`."""
+    edits: dict[writes.Name, Row] = {}
+    spare: list[writes.Name] = []  # Doses that an earlier copy of the sheet may have had.
     for day, row in rows.items():
         if answers := {name: value for name, value in row.items() if name != "drugs"}:
-            writes.put(patient, CheckIn, key=str(day), data={"date": day, **answers}, actor=actor)
+            edits[CheckIn, str(day)] = {"date": day, **answers}
         if "drugs" in row:
-            keys = dose_keys(patient, day)
+            keys, noon = dose_keys(patient, day), patient.local(day, time(12))
             for key, drug in zip(keys, row["drugs"], strict=False):
-                dose = {"at": patient.local(day, time(12)), "time_known": False, "drug": drug}
-                writes.put(patient, Dose, key=key, data=dose, actor=actor)
-            for extra in Dose.objects.filter(patient=patient, key__in=keys[len(row["drugs"]) :]):
-                writes.edit(patient, extra, {"deleted": True}, actor)
+                edits[Dose, key] = {"at": noon, "time_known": False, "drug": drug}
+            spare += [(Dose, key) for key in keys[len(row["drugs"]) :]]
+    locked = writes.Locked(patient, [*edits, *spare])
+    edits |= {name: {"deleted": True} for name in spare if locked.is_live(name)}
+    locked.write(edits, actor=actor)
