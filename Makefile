@@ -17,7 +17,7 @@ checked = $(filter-out $(EXEMPT),$(shell find $(FOLDERS:/=) -name '$(1)'))
 SCRIPTS = biome.json $(call checked,*.js) $(call checked,*.mjs)
 TEMPLATES = $(call checked,*.html)
 
-.PHONY: install demo test test-slow test-postgres coverage lint lint-python lint-web format \
+.PHONY: install demo test test-slow test-postgres lint lint-python lint-web format \
 	bench screenshots pins messages
 
 install: .venv/installed
@@ -34,15 +34,16 @@ install: .venv/installed
 demo: install
 	$(BIN)/python manage.py demo --port $(PORT)
 
+# With COVERAGE=1, it measures the tests and the processes that they start, and fails below a floor.
 test: install
-	$(BIN)/python $(PYTEST)
-
-# The tests of `make test`, with the processes that they start. It fails below the floor in pyproject.toml.
-coverage: install
+ifdef COVERAGE
 	$(BIN)/coverage erase
 	$(BIN)/coverage run $(PYTEST)
 	$(BIN)/coverage combine --quiet
 	$(BIN)/coverage report
+else
+	$(BIN)/python $(PYTEST)
+endif
 
 test-slow: install
 	$(BIN)/python $(PYTEST) -m slow
