@@ -12,10 +12,11 @@ from clinic.prediction import (
     predictions,
     response_predictions,
 )
-from diary import bulk
 from diary.models import Clinic, Forecast, Job, Task
 from diary.work import batches
 from ml import recurrence
+
+REPLACED = [field.name for field in Forecast._meta.fields if not field.primary_key]
 
 
 def score_due() -> None:
@@ -62,6 +63,8 @@ def _score(batch: batches.Batch) -> None:
         # The worklist reads the outlook.
         Task.objects.filter(kind=Task.Kind.REVIEW, patient__in=unchanged).bring_forward()
         current = [forecast for forecast in forecasts if forecast.pk in unchanged]
-        bulk.upsert(Forecast, map(vars, current), unique=("patient_id",))
+        Forecast.objects.bulk_create(
+            current, update_conflicts=True, unique_fields=["patient"], update_fields=REPLACED
+        )
         predictions.keep(current, {pk: result.baseline for pk, result in results.items()})
         predictions.store(outcomes)

@@ -8,12 +8,12 @@ from clinic.patients.batches import by_patient
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review, review_each
 from clinic.worklist import alerts, findings
-from diary import bulk
 from diary.models import Patient, Task
 from diary.rules import drugs, months
 from diary.work import batches
 
 SPARKLINE_WEEKS = 12
+REPLACED = [field.name for field in Snapshot._meta.fields if not field.primary_key]
 
 
 def review_due() -> None:
@@ -53,8 +53,10 @@ def _review(batch: batches.Batch) -> None:
 
     with transaction.atomic():
         unchanged = batch.finish(today)
-        current = (vars(snapshot) for snapshot in snapshots if snapshot.pk in unchanged)
-        bulk.upsert(Snapshot, current, unique=("patient_id",))
+        current = [snapshot for snapshot in snapshots if snapshot.pk in unchanged]
+        Snapshot.objects.bulk_create(
+            current, update_conflicts=True, unique_fields=["patient"], update_fields=REPLACED
+        )
         locked = Alert.objects.filter(patient__in=unchanged).select_for_update().order_by("pk")
         stored = by_patient(locked)
         for patient in patients:

@@ -84,7 +84,8 @@ def _batches(tasks: list[Task]) -> list[Batch]:
 
 def _with_patients(tasks: list[Task]) -> list[tuple[Task, Patient]]:
     """Reads the patients after the claim, so that any change which it misses voids the task."""
-    patients = Patient.objects.prefetch_related("clinic").in_bulk([t.patient_id for t in tasks])
+    rows = Patient.objects.select_related("user").prefetch_related("clinic")
+    patients = rows.in_bulk([task.patient_id for task in tasks])
     return [(task, patients[task.patient_id]) for task in tasks if task.patient_id in patients]
 
 
