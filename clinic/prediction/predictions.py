@@ -19,7 +19,7 @@ OUTLOOK = ("horizon", "expected", "low", "high")
 Outcomes = dict[tuple[str, float | None], list[int]]
 
 
-def keep(forecasts: list[Forecast], baselines: dict[int, float | None]) -> None:
+def keep(forecasts: list[Forecast], baselines: dict[int, float]) -> None:
     """Adds each forecast that differs from the last for its day, and marks that one as replaced."""
     new = {(forecast.pk, forecast.date): forecast for forecast in forecasts if forecast.date}
     if not new:

@@ -58,6 +58,7 @@ def _score(batch: batches.Batch) -> None:
             forecast.model, forecast.model_version = model.method, version
             forecast.outlook = result.outlook
         forecasts.append(forecast)
+    baselines = {pk: r.baseline for pk, r in results.items() if r.baseline is not None}
     with transaction.atomic():
         unchanged = batch.finish(today)
         # The worklist reads the outlook.
@@ -66,5 +67,5 @@ def _score(batch: batches.Batch) -> None:
         Forecast.objects.bulk_create(
             current, update_conflicts=True, unique_fields=["patient"], update_fields=REPLACED
         )
-        predictions.keep(current, {pk: result.baseline for pk, result in results.items()})
+        predictions.keep(current, baselines)
         predictions.store(outcomes)

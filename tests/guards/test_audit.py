@@ -122,10 +122,10 @@ def routes(patterns, prefix="/"):
         yield from routes(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
 
 
-def test_every_page_api_and_file_about_a_patient_is_audited(clinic, patient, staff):
-    fill(patient)
+def paths(patient):
+    """Each route, and a path for it that leads to this patient's filled record."""
     values = {
-        "slug": clinic.slug,
+        "slug": patient.clinic.slug,
         "patient_id": patient.pk,
         "key": "hit6",
         "family": "recurrence",
@@ -133,11 +133,16 @@ def test_every_page_api_and_file_about_a_patient_is_audited(clinic, patient, sta
         "course_id": Course.objects.get().key,
         "injection_id": patient.injections.get().pk,
     }
-    own, opened = signed_in(patient.user), 0
     for route in routes(get_resolver().url_patterns):
+        yield route, re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 1)), route)
+
+
+def test_every_page_api_and_file_about_a_patient_is_audited(clinic, patient, staff):
+    fill(patient)
+    own, opened = signed_in(patient.user), 0
+    for route, path in paths(patient):
         if "patient_id" not in route or route.endswith("/stamp"):  # A stamp says only "changed".
             continue
-        path = re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 1)), route)
         for client in (staff, own):
             AuditEvent.objects.all().delete()
             response = client.get(path)

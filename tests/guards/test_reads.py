@@ -4,16 +4,14 @@ import re
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver
 
 from clinic import exports
 from clinic.prediction import scoring
 from clinic.worklist import findings, review
 from diary.accounts import clinics
-from diary.models import Attack, Course
 from tests.clinic.fhir.records import fill
 from tests.diary.accounts.helpers import signed_in
-from tests.guards.test_audit import routes
+from tests.guards.test_audit import paths
 
 WRITTEN = re.compile(r'(?:INSERT (?:OR \w+ )?INTO|UPDATE|DELETE FROM) "?(\w+)')
 A_READERS_OWN = {"diary_auditevent", "diary_session", "cache"}
@@ -24,21 +22,9 @@ def test_no_get_writes_more_than_the_audit_trail_and_sessions(clinic, patient, s
     fill(patient)
     clinics.change_settings(clinic, None, migraine_rule="four_hours")
     assert set(patient.tasks.due().values_list("kind", flat=True)) == {"score", "review", "recount"}
-    values = {
-        "slug": clinic.slug,
-        "patient_id": patient.pk,
-        "key": "hit6",
-        "family": "recurrence",
-        "id": Attack.objects.get().key,
-        "course_id": Course.objects.get().key,
-        "injection_id": patient.injections.get().pk,
-    }
-    paths = [
-        re.sub(r"<\w+:(\w+)>", lambda match: str(values.get(match[1], 1)), route)
-        for route in routes(get_resolver().url_patterns)
-    ] + [f"/clinic/north/export?format=json&kind={kind}" for kind in exports.KINDS]
+    downloads = [f"/clinic/north/export?format=json&kind={kind}" for kind in exports.KINDS]
     own, opened = signed_in(patient.user), 0
-    for path in paths:
+    for path in [*dict(paths(patient)).values(), *downloads]:
         for client in (staff, own):
             with CaptureQueriesContext(connection) as queries:
                 response = client.get(path)
