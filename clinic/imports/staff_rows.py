@@ -1,4 +1,4 @@
-"""Imports the part of a whole record that staff wrote. `clinic.apps` connects the receivers."""
+"""Imports the part of a whole record that staff wrote. It is the `STAFF_ROWS_BACKEND`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from diary.models import Import, Patient
 from diary.record import writes
 
 
-def find_new(patient: Patient | None, rows: list[StaffRow], **_: Any) -> list[StaffRow]:
+def find_new(patient: Patient | None, rows: list[StaffRow]) -> list[StaffRow]:
     """Returns the rows that the patient's record lacks, without repeats."""
     stored = {
         kind: staff_rows.rows(patient, kind) if patient else []
@@ -24,8 +24,8 @@ def find_new(patient: Patient | None, rows: list[StaffRow], **_: Any) -> list[St
     return [row for key, row in unique.items() if key not in known and row.kind not in closed]
 
 
-def add(source: Import, patient: Patient, rows: list[StaffRow], **_: Any) -> None:
-    """Stores the rows, and gives each course of injections its baseline."""
+def add(source: Import, patient: Patient, rows: list[StaffRow]) -> None:
+    """Stores the rows, and gives each course of injections its baseline. The patient is locked."""
     for kind, data in rows:
         model: Any = SERIALIZERS[kind].Meta.model
         own_key = {"key": f"{patient.pk}/{data['key']}"} if "key" in data else {}

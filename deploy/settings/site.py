@@ -44,6 +44,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
 ]
 ROOT_URLCONF = "deploy.urls"
+STAFF_ROWS_BACKEND = "clinic.imports.staff_rows"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -165,10 +165,7 @@ def _known_patients(clinic: Clinic, contents: Contents) -> dict[str, Patient]:
 
 def _plan(patient: Patient | None, diary: Diary) -> Plan:
     entries, counts = new_entries(patient, diary)
-    rows: list[staff_rows.StaffRow] = []
-    if diary.staff_rows:
-        replies: Any = staff_rows.finding_new.send(None, patient=patient, rows=diary.staff_rows)
-        rows = [row for _, new in replies for row in new]
+    rows = staff_rows.backend().find_new(patient, diary.staff_rows) if diary.staff_rows else []
     counts["clinical"] = len(rows)
     counts["already_recorded"] += len(diary.staff_rows) - len(rows)
     counts["new_patients"] = 0 if patient else 1
@@ -220,7 +217,7 @@ def _add(source: Import, patient: Patient, plan: Plan) -> None:
     except OverLimitError as error:
         raise TooLargeError(f"{patient.reference}: {error.messages[0]}") from error
     if plan.rows:
-        staff_rows.adding.send(None, source=source, patient=patient, rows=plan.rows)
+        staff_rows.backend().add(source, patient, plan.rows)
     added = len(plan.entries) + len(plan.rows)
     audit.log(Action.IMPORT, patient, source.actor, number=source.pk, entries=added)
 

@@ -102,12 +102,15 @@ def test_every_module_of_the_diary_has_a_user_there(graph):
 
 
 def test_every_process_hears_the_diarys_signals(tmp_path):
-    """A command loads no views, so it has only the receivers that start-up connects."""
+    """A command loads no views, so it has only the receivers that start-up connects.
+
+    Connecting them must not load the exports, which would slow every command.
+    """
     script = (
         "import django; django.setup();"
-        "from diary.imports.staff_rows import adding, finding_new;"
         "from diary.imports.undoing import taken_out, taking_out;"
-        "assert all(s.has_listeners() for s in (adding, finding_new, taken_out, taking_out))"
+        "assert all(s.has_listeners() for s in (taken_out, taking_out));"
+        "import sys; assert 'clinic.exports' not in sys.modules"
     )
     env = environment(tmp_path, DJANGO_SETTINGS_MODULE="deploy.settings")
     subprocess.run([sys.executable, "-c", script], env=env, cwd=ROOT, check=True)

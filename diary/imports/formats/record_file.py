@@ -93,7 +93,7 @@ class _Reader:
         contents.layout, self.contents = LAYOUT, contents
         classes: dict[str, Any] = {"patient": PatientSerializer, **SERIALIZERS}
         if contents.by_staff:
-            classes |= staff_rows.SERIALIZERS
+            classes |= staff_rows.backend().SERIALIZERS
         # With nothing `changed`, the contradictions that two devices can leave are let through.
         self.kinds = {
             kind: cls(context={"imported": True, "changed": set()}) for kind, cls in classes.items()
