@@ -19,26 +19,6 @@ from diary.phone.setup import class_names
 from diary.rules import drugs
 from diary.rules.limits import date_problem
 
-COLUMN_NAMES = {
-    "patient": _("Patient"),
-    "date": _("Date"),
-    "start": _("Start"),
-    "end": _("End"),
-    "duration": _("Duration, with its unit"),
-    "hours": _("Duration in hours"),
-    "minutes": _("Duration in minutes"),
-    "headache": _("Headache, yes or no"),
-    "migraine": _("Migraine, yes or no"),
-    "intensity": _("Pain, 0 to 10"),
-    "medication": _("Medicines, by name"),
-    "acute_medication": _("Medicine taken, yes or no"),
-    "symptoms": _("Symptoms"),
-    "triggers": _("Triggers"),
-    "notes": _("Notes"),
-    "sleep_hours": _("Hours of sleep"),
-    "stress": _("Stress, 0 to 10"),
-    "bleeding": _("Period, yes or no"),
-}
 # These say what to do with the preview. Any other answer changes it, so it is shown again.
 CONFIRMATIONS = {"headache_free_between", "skip_bad_rows"}
 
@@ -187,7 +167,7 @@ class AnswersForm(forms.Form):
         return {"same_people": same, "new_references": new}
 
     def _column(self, number: int, heading: str, example: str, read_as: str) -> forms.BoundField:
-        options = [("", _("Not read")), *((name, COLUMN_NAMES[name]) for name in diaries.COLUMNS)]
+        options = [("", _("Not read")), *diaries.COLUMNS.items()]
         return self._choice(f"column_{number}", heading, options, initial=read_as, hint=example)
 
     def _drug(self, number: int, name: str) -> forms.BoundField:

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from diary.imports import identities, storing
 from diary.imports.contents import Contents
 from diary.imports.errors import Question
-from diary.models import Entry, Import
+from diary.models import Import
 
 MOST_BAD_ROWS = 100
 MOST_DRUGS = 40
@@ -69,7 +69,10 @@ def of_contents(source: Import, contents: Contents) -> Preview:
     counts, sample = storing.preview(source.clinic, contents)
     preview = Preview(
         counts=counts,
-        sample=[_example(reference, entry) for reference, entry in sample],
+        sample=[
+            {"patient": reference} | {name: getattr(entry, name, None) for name in SAMPLE_FIELDS}
+            for reference, entry in sample
+        ],
         between=_between(contents.between) if contents.between else None,
         notes=contents.notes,
         bad_rows=contents.bad_rows[:MOST_BAD_ROWS],
@@ -83,7 +86,3 @@ def of_contents(source: Import, contents: Contents) -> Preview:
 
 def _between(days: Counter[date]) -> DaysBetween:
     return DaysBetween(first=str(min(days)), last=str(max(days)), days=days.total())
-
-
-def _example(reference: str, entry: Entry) -> dict[str, Any]:
-    return {"patient": reference} | {name: getattr(entry, name, None) for name in SAMPLE_FIELDS}

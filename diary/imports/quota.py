@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -24,12 +23,6 @@ def bytes_left(patient: Patient) -> int:
     )
     sizes = [detail.get("bytes", 0) for detail in uploads.values_list("detail", flat=True)]
     return MOST_BYTES - sum(sizes) if len(sizes) < MOST_FILES else 0
-
-
-def check(patient: Patient, *, size: int) -> None:
-    """Raises ValidationError if a file of this size is too much. The caller holds their lock."""
-    if size > bytes_left(patient):
-        raise ValidationError(refusal())
 
 
 def refusal() -> str:

@@ -52,7 +52,7 @@ def blank_contents(clinic: Clinic, answers: Answers, *, by_staff: bool = True) -
     return Contents(answers, zone_of, by_staff=by_staff)
 
 
-def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
+def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> None:
     """Reads a file, and raises FileError for whatever would stop it from being stored."""
     diaries.read(file, contents)
     if contents.simulated and not clinic.is_simulated:
@@ -61,7 +61,7 @@ def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
     started = dict(clinic.patients.values_list("reference", "treatment_started_on"))
     cells.refuse_lookalikes(contents.diaries, started)
     if not contents.answers.last_day:
-        return contents
+        return
     for reference, diary in contents.diaries.items():
         day_zero = diary.details.get("treatment_started_on")
         if day_zero and started.get(reference) not in (None, day_zero):
@@ -69,7 +69,6 @@ def read(clinic: Clinic, file: IO[bytes], contents: Contents) -> Contents:
                 f"Patient {reference} started treatment on {started[reference]}, but this last "
                 f"day puts day 0 on {day_zero}. Was the file imported with another date?"
             )
-    return contents
 
 
 def refuse_bad_rows(contents: Contents) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from datetime import date, timedelta
 from typing import IO, Any
 
+from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import Q
@@ -46,7 +47,8 @@ def receive(clinic: Clinic, patient: Patient | None, actor: User, file: Uploaded
     with transaction.atomic():
         if patient and by_patient:
             writes.lock(patient)
-            quota.check(patient, size=size)
+            if size > quota.bytes_left(patient):
+                raise ValidationError(quota.refusal())
         audit.log(Action.IMPORT_UPLOAD, patient or clinic, actor, bytes=size)
     waiting = Import.objects.filter(actor=actor, state__in=WAITING)
     for oldest in waiting.order_by("-pk")[MAX_WAITING - 1 :]:
@@ -175,17 +177,13 @@ def _attempt(source: Import, do: Callable[[Import], object], *, attempts: int) -
             return True
     if attempts < queue.MOST_ATTEMPTS:
         return False
-    if _is_unchanged(source):
+    if Import.objects.filter(pk=source.pk, state=source.state).exists():  # It has not moved on.
         problem = _(
             "The import was given up after %(count)s attempts, and nothing was stored. "
             "The server’s log has the cause."
         )
         refuse(source, problem=problem % {"count": queue.MOST_ATTEMPTS}, actor=source.actor)
     return True
-
-
-def _is_unchanged(source: Import) -> bool:
-    return Import.objects.filter(pk=source.pk, state=source.state).exists()
 
 
 def _read_or_store(source: Import) -> None:

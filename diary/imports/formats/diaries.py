@@ -3,6 +3,8 @@
 import io
 from typing import IO
 
+from django.utils.translation import gettext_lazy as _
+
 from diary.imports.contents import DAYS_A_BYTE, FREE_DAYS, Column, Contents
 from diary.imports.errors import FileError, Question
 from diary.imports.formats import (
@@ -17,12 +19,27 @@ from diary.imports.formats import (
 from diary.imports.reading import archives, cells, sheets
 from diary.imports.reading.table import Table, plain_heading
 
-# What a user can map a column to.
-COLUMNS = (
-    *("patient", "date", "start", "end", "duration", "hours", "minutes", "headache", "migraine"),
-    *("intensity", "medication", "acute_medication", "symptoms", "triggers", "notes"),
-    *("sleep_hours", "stress", "bleeding"),
-)
+# What a user can map a column to, and its name on the page.
+COLUMNS = {
+    "patient": _("Patient"),
+    "date": _("Date"),
+    "start": _("Start"),
+    "end": _("End"),
+    "duration": _("Duration, with its unit"),
+    "hours": _("Duration in hours"),
+    "minutes": _("Duration in minutes"),
+    "headache": _("Headache, yes or no"),
+    "migraine": _("Migraine, yes or no"),
+    "intensity": _("Pain, 0 to 10"),
+    "medication": _("Medicines, by name"),
+    "acute_medication": _("Medicine taken, yes or no"),
+    "symptoms": _("Symptoms"),
+    "triggers": _("Triggers"),
+    "notes": _("Notes"),
+    "sleep_hours": _("Hours of sleep"),
+    "stress": _("Stress, 0 to 10"),
+    "bleeding": _("Period, yes or no"),
+}
 
 
 def read(file: IO[bytes], contents: Contents) -> Contents:

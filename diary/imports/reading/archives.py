@@ -15,8 +15,8 @@ def is_archive(file: IO[bytes]) -> bool:
     return start_of(file).startswith(b"PK\x03\x04")
 
 
-def start_of(file: IO[bytes], size: int = 4096) -> bytes:
-    start = file.read(size)
+def start_of(file: IO[bytes]) -> bytes:
+    start = file.read(4096)
     file.seek(0)
     return start
 

@@ -74,16 +74,13 @@ class Table:
                 self.columns[column] = self.keys.index(name)
 
     @property
-    def ignored(self) -> list[str]:
+    def notes(self) -> list[str]:
         used = set(self.columns.values())
-        return [
+        ignored = [
             self.headings[place] for place, key in enumerate(self.keys) if key and place not in used
         ]
-
-    @property
-    def notes(self) -> list[str]:
         guessed = "Read as Windows-1252. If accented letters look wrong, save it as UTF-8 CSV."
-        unread = [f"Columns not read: {', '.join(self.ignored)}."] if self.ignored else []
+        unread = [f"Columns not read: {', '.join(ignored)}."] if ignored else []
         return [*unread, guessed] if self._header.sheet.is_guessed else unread
 
     def examples(self, rows: int = 200) -> dict[int, set[str]]:
