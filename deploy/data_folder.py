@@ -14,15 +14,11 @@ def location() -> str:
     return name
 
 
-def private_folder(name: str) -> Path:
-    folder = Path(name).expanduser().resolve()
+def make() -> Path:
+    """Makes the data folder. With a database and a key from outside, none is needed."""
+    folder = Path(location()).expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         sys.exit(f"CEPHALOG_DATA_DIR: cannot use {folder} as a folder: {error.strerror}.")
     return folder
-
-
-def create_private_file(path: Path) -> None:
-    if not path.exists():
-        path.touch(mode=0o600)

@@ -1,23 +1,60 @@
 """Refuses requests that are too frequent or too large, before any work is done on them."""
 
+import time
+from collections import Counter
+from contextlib import suppress
 from http import HTTPStatus
 from ipaddress import IPv6Address, IPv6Network, ip_address
+from threading import Lock
 from typing import Any
 
 from allauth.account.adapter import get_adapter
 from django.conf import settings
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from deploy import problems
 from deploy.middleware import View
-from deploy.request_counts import RequestCounter
 from diary.accounts.signin import credentials
+from diary.models import RequestCount
 
 # Before it takes in a large body, the web server sends the request without it, marked as awaited.
 # If the body is welcome, the limit for this caller is put beside that mark, and no view runs.
 BODY_AWAITED, BODY_LIMIT = "cephalog.body_awaited", "cephalog.body_limit"
+SETTLEMENTS = 30  # Up to the limit. Each process can overshoot by that share of it.
+
+
+class RequestCounter:
+    """Counts requests in this process, and settles with the other processes now and then."""
+
+    def __init__(self) -> None:
+        self.lock, self.minute = Lock(), 0
+        self.unsettled: Counter[str] = Counter()
+        self.settled: Counter[str] = Counter()
+
+    def wait(self, caller: str, limit: int) -> int:
+        """Counts a request. Gives 0 within the minute's limit, or else the seconds to wait."""
+        minute, second = divmod(int(time.time()), 60)
+        with self.lock:
+            if minute != self.minute:
+                self.minute, self.unsettled, self.settled = minute, Counter(), Counter()
+            settled = self.settled
+            if settled[caller] + self.unsettled[caller] >= limit:
+                return 60 - second
+            self.unsettled[caller] += 1
+            if self.unsettled[caller] < limit // SETTLEMENTS:
+                return 0
+            requests = self.unsettled.pop(caller)
+            settled[caller] += requests
+        with suppress(DatabaseError):  # This process's own count still holds.
+            digest = salted_hmac("cephalog.caller", caller).hexdigest()  # It may be an address.
+            total = RequestCount.objects.settle(minute=minute, caller=digest, requests=requests)
+            with self.lock:
+                settled[caller] = max(settled[caller], total)
+        return 0
 
 
 class Limits(MiddlewareMixin):

@@ -1,9 +1,25 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.middleware.gzip import GZipMiddleware
 
 View = Callable[[HttpRequest], HttpResponse]
+
+
+class _Unpadded(GZipMiddleware):
+    max_random_bytes = 0
+
+
+def compress(get_response: View) -> Callable[[HttpRequest], HttpResponseBase]:
+    """Compresses replies. All but static files are padded, to hide the length of their secrets."""
+    padded, unpadded = GZipMiddleware(get_response), _Unpadded(get_response)
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        gzip = unpadded if request.path.startswith(settings.STATIC_URL) else padded
+        return gzip.process_response(request, get_response(request))
+
+    return middleware
 
 
 def keep_private(get_response: View) -> View:

@@ -35,8 +35,8 @@ def from_environment() -> str:
     return key
 
 
-def from_folder(folder: Path, *, database: dict[str, Any]) -> str:
-    path = folder / FILE
+def from_folder(database: dict[str, Any]) -> str:
+    path = data_folder.make() / FILE
     if not path.exists() and not _holds_data(database):
         _generate(path)
     return _read(path) or sys.exit(LOST.format(path=path))

@@ -2,7 +2,6 @@
 
 from deploy.settings.accounts import *  # noqa: F403
 from deploy.settings.api import *  # noqa: F403
-from deploy.settings.backups import *  # noqa: F403
 from deploy.settings.logs import *  # noqa: F403
 from deploy.settings.security import *  # noqa: F403
 from deploy.settings.services import *  # noqa: F403

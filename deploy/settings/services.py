@@ -1,4 +1,4 @@
-"""The data folder, database, broker and mail."""
+"""The data folder, database, backups, broker and mail."""
 
 import os
 from pathlib import Path
@@ -8,20 +8,16 @@ from environ import Env  # Only its parsers: it reads a value that starts with $
 
 from deploy import data_folder, environment, secret_key
 
-
-def folder() -> Path:
-    """Makes the data folder. With a database and a key from outside, none is needed."""
-    return data_folder.private_folder(data_folder.location())
-
-
 METRICS_TOKEN = os.environ.get("CEPHALOG_METRICS_TOKEN", "")
 
 database: dict[str, Any]
 if database_url := environment.url("DATABASE_URL", "postgres", "postgresql", "sqlite"):
     database = Env.db_url_config(database_url)
 else:
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder() / "cephalog.sqlite3"}
-    data_folder.create_private_file(database["NAME"])
+    file = data_folder.make() / "cephalog.sqlite3"
+    if not file.exists():
+        file.touch(mode=0o600)
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}
 if "sqlite" in database["ENGINE"]:
     # A deferred transaction fails at once, instead of waiting, when it meets another writer.
     database["OPTIONS"] = {
@@ -36,7 +32,7 @@ else:
 DATABASES = {"default": database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-SECRET_KEY = secret_key.from_environment() or secret_key.from_folder(folder(), database=database)
+SECRET_KEY = secret_key.from_environment() or secret_key.from_folder(database)
 
 # In the database, so that sign-in rate limits hold across processes.
 CACHES = {
@@ -46,6 +42,12 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }
 }
+
+# The ledger is kept there too. docs/backups.md explains the variables.
+backup_dir = os.environ.get("CEPHALOG_BACKUP_DIR") or f"{data_folder.location()}/backups"
+BACKUP_DIR = Path(backup_dir).expanduser().resolve()
+BACKS_UP_BY_ITSELF = environment.choice("CEPHALOG_BACKUPS", "automatic", "off") == "automatic"
+BACKUP_PUBLIC_KEY = os.environ.get("CEPHALOG_BACKUP_PUBLIC_KEY", "").strip()
 
 BROKER_URL = environment.redis_url() or "memory://localhost/"
 

@@ -23,7 +23,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "deploy.health.probes",
     "django.middleware.security.SecurityMiddleware",
-    "deploy.http.compression.compress",
+    "deploy.middleware.compress",
     "django.middleware.http.ConditionalGetMiddleware",
     "csp.middleware.CSPMiddleware",
     "deploy.http.static.StaticFiles",
