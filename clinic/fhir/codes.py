@@ -15,50 +15,6 @@ UCUM = "http://unitsofmeasure.org"
 HL7 = "http://terminology.hl7.org/CodeSystem/"
 LOCAL = "urn:cephalog:"
 
-_ATC_BY_DRUG = {
-    "Sumatriptan": "N02CC01",
-    "Naratriptan": "N02CC02",
-    "Zolmitriptan": "N02CC03",
-    "Rizatriptan": "N02CC04",
-    "Almotriptan": "N02CC05",
-    "Eletriptan": "N02CC06",
-    "Frovatriptan": "N02CC07",
-    "Dihydroergotamine": "N02CA01",
-    "Ergotamine": "N02CA02",
-    "Paracetamol": "N02BE01",
-    "Aspirin": "N02BA01",
-    "Ibuprofen": "M01AE01",
-    "Naproxen": "M01AE02",
-    "Diclofenac": "M01AB05",
-    "Indomethacin": "M01AB01",
-    "Codeine + paracetamol": "N02AJ06",
-    "Sumatriptan + naproxen": "N02CC51",
-    "Tramadol": "N02AX02",
-    "Oxycodone": "N02AA05",
-    "Lasmiditan": "N02CC08",
-    "Ubrogepant": "N02CD04",
-    "Rimegepant": "N02CD06",
-    "Zavegepant": "N02CD08",
-    "Metoclopramide": "A03FA01",
-    "Prochlorperazine": "N05AB04",
-    "Oxygen": "V03AN01",
-    "Erenumab": "N02CD01",
-    "Galcanezumab": "N02CD02",
-    "Fremanezumab": "N02CD03",
-    "Eptinezumab": "N02CD05",
-    "Atogepant": "N02CD07",
-    "OnabotulinumtoxinA": "M03AX01",
-    "Topiramate": "N03AX11",
-    "Valproate": "N03AG01",
-    "Propranolol": "C07AA05",
-    "Metoprolol": "C07AB02",
-    "Candesartan": "C09CA06",
-    "Amitriptyline": "N06AA09",
-    "Venlafaxine": "N06AX16",
-    "Flunarizine": "N07CA03",
-    "Verapamil": "C08DA01",
-}
-
 # By ICHD-3 code. A subtype that is not listed takes its parent's, which is true but says less.
 # SNOMED's chronic migraine "without aura" and "primary" thunderclap say more than was confirmed.
 _BY_DIAGNOSIS = {
@@ -108,8 +64,7 @@ def with_standard(concept: Json, *standard: Json) -> Json:
 def drug_codings(name: str) -> list[Json]:
     if not (drug := drugs.find(name)):
         return []
-    atc = _ATC_BY_DRUG.get(drug.name)
-    return [coding(ATC, atc) if atc else coding(LOCAL + "drug", drug.name)]
+    return [coding(ATC, drug.atc) if drug.atc else coding(LOCAL + "drug", drug.name)]
 
 
 def diagnosis(code: str, name: str) -> Json:

@@ -53,7 +53,10 @@ def setup(patient: Patient) -> Setup:
             field: {value: str(label) for value, label in options.choices}
             for field, options in CHOICES.items()
         },
-        "drugs": [drug._asdict() for drug in drugs.CATALOGUE],
+        "drugs": [
+            {"name": drug.name, "drug_class": drug.drug_class, "other_names": drug.other_names}
+            for drug in drugs.CATALOGUE
+        ],
         "drug_classes": class_names(),
         "intake": intake(flags.oldest_age(patient.birth_year, patient.today().year)),
         "questionnaires": questionnaires.forms(clinic),

@@ -42,61 +42,55 @@ class Drug(NamedTuple):
 
     name: str
     drug_class: DrugClass
-    other_names: tuple[str, ...]
+    atc: str  # Its ATC code. Empty if none has been checked.
+    other_names: tuple[str, ...] = ()
 
 
-# Each line is a generic name, then its brands and synonyms.
-_NAMES = {
-    DrugClass.TRIPTAN: [
-        "Sumatriptan, Imigran, Imitrex",
-        "Naratriptan, Amerge, Naramig",
-        "Zolmitriptan, Zomig",
-        "Rizatriptan, Maxalt",
-        "Almotriptan, Axert, Almogran",
-        "Eletriptan, Relpax",
-        "Frovatriptan, Frova, Migard",
-    ],
-    DrugClass.ERGOT: ["Dihydroergotamine, Migranal", "Ergotamine"],
-    DrugClass.NON_OPIOID: [
-        "Paracetamol, Acetaminophen, Tylenol, Panadol",
-        "Aspirin",
-        "Ibuprofen, Advil, Nurofen",
-        "Naproxen, Aleve",
-        "Diclofenac, Cambia",
-        "Indomethacin, Indometacin",
-    ],
-    DrugClass.COMBINATION: [
-        "Paracetamol + aspirin + caffeine, Excedrin",
-        "Butalbital mixture, Fioricet",
-        "Codeine + paracetamol, Co-codamol, Tylenol 3",
-        "Sumatriptan + naproxen, Treximet",
-    ],
-    DrugClass.OPIOID: ["Tramadol, Ultram", "Oxycodone", "Codeine"],
-    DrugClass.DITAN: ["Lasmiditan, Reyvow"],
-    DrugClass.GEPANT: ["Ubrogepant, Ubrelvy", "Rimegepant, Nurtec, Vydura", "Zavegepant, Zavzpret"],
-    DrugClass.UNCOUNTED: ["Metoclopramide", "Prochlorperazine", "Oxygen, O2"],
-    DrugClass.PREVENTIVE: [
-        "Erenumab, Aimovig",
-        "Galcanezumab, Emgality",
-        "Fremanezumab, Ajovy",
-        "Eptinezumab, Vyepti",
-        "Atogepant, Qulipta",
-        "OnabotulinumtoxinA, Botox",
-        "Topiramate, Topamax",
-        "Valproate, Depakote",
-        "Propranolol, Inderal",
-        "Metoprolol",
-        "Candesartan, Atacand",
-        "Amitriptyline",
-        "Venlafaxine",
-        "Flunarizine",
-        "Verapamil",
-    ],
-}
 CATALOGUE = [
-    Drug(name, drug_class, tuple(others))
-    for drug_class, lines in _NAMES.items()
-    for name, *others in (line.split(", ") for line in lines)
+    Drug("Sumatriptan", DrugClass.TRIPTAN, "N02CC01", ("Imigran", "Imitrex")),
+    Drug("Naratriptan", DrugClass.TRIPTAN, "N02CC02", ("Amerge", "Naramig")),
+    Drug("Zolmitriptan", DrugClass.TRIPTAN, "N02CC03", ("Zomig",)),
+    Drug("Rizatriptan", DrugClass.TRIPTAN, "N02CC04", ("Maxalt",)),
+    Drug("Almotriptan", DrugClass.TRIPTAN, "N02CC05", ("Axert", "Almogran")),
+    Drug("Eletriptan", DrugClass.TRIPTAN, "N02CC06", ("Relpax",)),
+    Drug("Frovatriptan", DrugClass.TRIPTAN, "N02CC07", ("Frova", "Migard")),
+    Drug("Dihydroergotamine", DrugClass.ERGOT, "N02CA01", ("Migranal",)),
+    Drug("Ergotamine", DrugClass.ERGOT, "N02CA02"),
+    Drug("Paracetamol", DrugClass.NON_OPIOID, "N02BE01", ("Acetaminophen", "Tylenol", "Panadol")),
+    Drug("Aspirin", DrugClass.NON_OPIOID, "N02BA01"),
+    Drug("Ibuprofen", DrugClass.NON_OPIOID, "M01AE01", ("Advil", "Nurofen")),
+    Drug("Naproxen", DrugClass.NON_OPIOID, "M01AE02", ("Aleve",)),
+    Drug("Diclofenac", DrugClass.NON_OPIOID, "M01AB05", ("Cambia",)),
+    Drug("Indomethacin", DrugClass.NON_OPIOID, "M01AB01", ("Indometacin",)),
+    Drug("Paracetamol + aspirin + caffeine", DrugClass.COMBINATION, "", ("Excedrin",)),
+    Drug("Butalbital mixture", DrugClass.COMBINATION, "", ("Fioricet",)),
+    Drug("Codeine + paracetamol", DrugClass.COMBINATION, "N02AJ06", ("Co-codamol", "Tylenol 3")),
+    Drug("Sumatriptan + naproxen", DrugClass.COMBINATION, "N02CC51", ("Treximet",)),
+    Drug("Tramadol", DrugClass.OPIOID, "N02AX02", ("Ultram",)),
+    Drug("Oxycodone", DrugClass.OPIOID, "N02AA05"),
+    Drug("Codeine", DrugClass.OPIOID, ""),
+    Drug("Lasmiditan", DrugClass.DITAN, "N02CC08", ("Reyvow",)),
+    Drug("Ubrogepant", DrugClass.GEPANT, "N02CD04", ("Ubrelvy",)),
+    Drug("Rimegepant", DrugClass.GEPANT, "N02CD06", ("Nurtec", "Vydura")),
+    Drug("Zavegepant", DrugClass.GEPANT, "N02CD08", ("Zavzpret",)),
+    Drug("Metoclopramide", DrugClass.UNCOUNTED, "A03FA01"),
+    Drug("Prochlorperazine", DrugClass.UNCOUNTED, "N05AB04"),
+    Drug("Oxygen", DrugClass.UNCOUNTED, "V03AN01", ("O2",)),
+    Drug("Erenumab", DrugClass.PREVENTIVE, "N02CD01", ("Aimovig",)),
+    Drug("Galcanezumab", DrugClass.PREVENTIVE, "N02CD02", ("Emgality",)),
+    Drug("Fremanezumab", DrugClass.PREVENTIVE, "N02CD03", ("Ajovy",)),
+    Drug("Eptinezumab", DrugClass.PREVENTIVE, "N02CD05", ("Vyepti",)),
+    Drug("Atogepant", DrugClass.PREVENTIVE, "N02CD07", ("Qulipta",)),
+    Drug("OnabotulinumtoxinA", DrugClass.PREVENTIVE, "M03AX01", ("Botox",)),
+    Drug("Topiramate", DrugClass.PREVENTIVE, "N03AX11", ("Topamax",)),
+    Drug("Valproate", DrugClass.PREVENTIVE, "N03AG01", ("Depakote",)),
+    Drug("Propranolol", DrugClass.PREVENTIVE, "C07AA05", ("Inderal",)),
+    Drug("Metoprolol", DrugClass.PREVENTIVE, "C07AB02"),
+    Drug("Candesartan", DrugClass.PREVENTIVE, "C09CA06", ("Atacand",)),
+    Drug("Amitriptyline", DrugClass.PREVENTIVE, "N06AA09"),
+    Drug("Venlafaxine", DrugClass.PREVENTIVE, "N06AX16"),
+    Drug("Flunarizine", DrugClass.PREVENTIVE, "N07CA03"),
+    Drug("Verapamil", DrugClass.PREVENTIVE, "C08DA01"),
 ]
 _BY_NAME = {name.casefold(): drug for drug in CATALOGUE for name in (drug.name, *drug.other_names)}
 # A strength or form. A lone digit is not one: Tylenol 3 is another drug than Tylenol.
