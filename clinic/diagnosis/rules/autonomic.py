@@ -1,16 +1,6 @@
 """ICHD-3 chapter 3: the trigeminal autonomic cephalalgias."""
 
-from clinic.diagnosis.rules.common import (
-    SEVERE_PAIN,
-    attacks,
-    autonomic,
-    autonomic_or_restless,
-    lacks,
-    lasts,
-    meets,
-    over_three_months,
-)
-from clinic.diagnosis.rules.facts import Diagnosis, Facts
+from clinic.diagnosis.rules.facts import SEVERE_PAIN, Diagnosis, Facts, attacks, lacks, lasts
 from diary.rules.logic import Answer, all_of, any_of
 from diary.rules.migraine_features import MODERATE_PAIN
 
@@ -27,7 +17,7 @@ def _red_and_watering(f: Facts) -> Answer:
 
 _ORBITAL = {
     "Severe, one-sided, in or above the eye or at the temple": _orbital,
-    "An autonomic sign on that side, or restlessness": autonomic_or_restless,
+    "An autonomic sign on that side, or restlessness": Facts.autonomic_or_restless,
 }
 _INDOMETHACIN = {"Complete response to indomethacin": lambda f: f.get("indomethacin")}
 
@@ -53,7 +43,7 @@ NEURALGIFORM = Diagnosis(
             f.is_in("quality", "stabbing", "electric"),
             f.has("areas", "eye", "temple", "forehead", "face"),
         ),
-        "An autonomic sign on that side": lambda f: autonomic(f, "flushing"),
+        "An autonomic sign on that side": lambda f: f.autonomic("flushing"),
         "At least one a day": lambda f: f.between("per_day", 1),
     },
 )
@@ -62,11 +52,11 @@ HEMICRANIA_CONTINUA = Diagnosis(
     "Hemicrania continua",
     {
         "Continuous and one-sided, for over three months": lambda f: all_of(
-            f.is_in("pattern", "continuous"), f.is_in("side", "one"), over_three_months(f)
+            f.is_in("pattern", "continuous"), f.is_in("side", "one"), f.over_three_months()
         ),
         "Moderate or worse at times": lambda f: f.between("intensity", MODERATE_PAIN) or None,
         "An autonomic sign, restlessness, or worse with movement": lambda f: any_of(
-            autonomic_or_restless(f), f.get("activity")
+            f.autonomic_or_restless(), f.get("activity")
         ),
         **_INDOMETHACIN,
     },
@@ -87,7 +77,7 @@ IN_ATTACKS = (
         "3.1.1",
         "Episodic cluster headache",
         {
-            "Cluster headache": meets(CLUSTER),
+            "Cluster headache": CLUSTER.is_met,
             "Two or more bouts of a week to a year": lambda f: f.get("bouts"),
             "Remissions of three months or more": lambda f: f.between("remission_months", 3),
         },
@@ -96,7 +86,7 @@ IN_ATTACKS = (
         "3.1.2",
         "Chronic cluster headache",
         {
-            "Cluster headache": meets(CLUSTER),
+            "Cluster headache": CLUSTER.is_met,
             "For a year or more": lambda f: f.between("months", 12),
             "No remission of three months": lacks(lambda f: f.between("remission_months", 3)),
         },
@@ -105,13 +95,13 @@ IN_ATTACKS = (
     Diagnosis(
         "3.3.1",
         "SUNCT",
-        {NEURALGIFORM.name: meets(NEURALGIFORM), "A red and watering eye": _red_and_watering},
+        {NEURALGIFORM.name: NEURALGIFORM.is_met, "A red and watering eye": _red_and_watering},
     ),
     Diagnosis(
         "3.3.2",
         "SUNA",
         {
-            NEURALGIFORM.name: meets(NEURALGIFORM),
+            NEURALGIFORM.name: NEURALGIFORM.is_met,
             "Not both a red and a watering eye": lacks(_red_and_watering),
         },
     ),

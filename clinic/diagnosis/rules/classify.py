@@ -112,14 +112,11 @@ def classify(cases: Sequence[Case]) -> list[Classification]:
     # Days of different kinds are taken not to overlap. Below 15, a missing kind could tip it,
     # and so could the top of each range: "4 to 9" twice is anything from 8 to 18.
     most = inf if None in days else sum(MOST_DAYS.get(n, n) for n in filter(None, days))
-    shared = {"all_days": None if total < 15 <= most else total}
-    has_migraine = [_result(migraine.WITHOUT_AURA, case).met is True for case in cases]
+    all_days = None if total < 15 <= most else total
+    has_migraine = any(migraine.WITHOUT_AURA.is_met(Facts(case)) for case in cases)
+    shared = {"all_days": all_days, "migraine_in_another_kind": has_migraine}
     found = [
-        {
-            code: _result(row, shared | {"migraine_in_another_kind": any(has_migraine)} | case)
-            for code, row in DIAGNOSES.items()
-        }
-        for case in cases
+        {code: _result(row, shared | case) for code, row in DIAGNOSES.items()} for case in cases
     ]
     is_chronic = any(results[migraine.CHRONIC.code].met for results in found)
     return [Classification(_with_exclusions(results, is_chronic)) for results in found]

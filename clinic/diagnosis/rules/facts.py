@@ -5,7 +5,11 @@ from math import inf
 from typing import Any, NamedTuple
 
 from diary.rules.intake.answers import Case
-from diary.rules.logic import Answer, any_of
+from diary.rules.logic import Answer, all_of, any_of, negated
+
+HOUR = 60
+SEVERE_PAIN = 7
+AUTONOMIC = ("red_eye", "tears", "nose", "swelling", "sweating", "droop")
 
 
 class AtLeast(float):
@@ -42,6 +46,31 @@ class Facts:
             return None
         return bool(least <= value <= most)
 
+    def in_attacks(self, key: str, least: float, most: float = inf) -> Answer:
+        """Tests a range that only a headache which comes and goes can meet."""
+        if self.case.get("pattern") in ("continuous", "aura_only"):
+            return False
+        return self.between(key, least, most)
+
+    def painful(self) -> bool:
+        return self.case.get("pattern") != "aura_only"
+
+    def over_three_months(self) -> Answer:
+        return self.between("months", 3.001)
+
+    def frequent(self, days: int, key: str = "days") -> Answer:
+        """Whether it has come on so many days a month, for over three months."""
+        return self.painful() and all_of(self.between(key, days), self.get("frequent_long"))
+
+    def autonomic(self, *more: str) -> Answer:
+        """Whether there are autonomic signs on the side of the pain. Pain with no side has none."""
+        if self.case.get("side") in ("both", "whole"):
+            return False
+        return self.has("autonomic", *AUTONOMIC, *more)
+
+    def autonomic_or_restless(self) -> Answer:
+        return any_of(self.autonomic(), self.has("symptoms", "restless"))
+
 
 Test = Callable[[Facts], Answer]
 
@@ -55,3 +84,18 @@ class Diagnosis(NamedTuple):
 
     def answers(self, facts: Facts) -> list[Answer]:
         return [test(facts) for test in self.criteria.values()]
+
+    def is_met(self, facts: Facts) -> Answer:
+        return all_of(*self.answers(facts))
+
+
+def attacks(count: int) -> Test:
+    return lambda f: f.in_attacks("attacks", count)
+
+
+def lasts(least: float, most: float) -> Test:
+    return lambda f: f.in_attacks("minutes", least, most)
+
+
+def lacks(test: Test) -> Test:
+    return lambda f: negated(test(f))

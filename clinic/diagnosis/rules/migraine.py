@@ -1,19 +1,18 @@
 """ICHD-3 chapter 1, and the menstrual types of its appendix."""
 
-from clinic.diagnosis.rules.common import HOUR, attacks, frequent, in_attacks, lacks, meets, painful
-from clinic.diagnosis.rules.facts import Diagnosis, Facts
+from clinic.diagnosis.rules.facts import HOUR, Diagnosis, Facts, attacks, lacks
 from diary.rules.intake.questions import AURAS, QUESTIONS
 from diary.rules.logic import Answer, all_but_one, all_of, any_of, at_least, negated
 from diary.rules.migraine_features import MODERATE_PAIN, criterion_c, criterion_d
 
 
 def _duration(f: Facts) -> Answer:
-    child = all_of(f.between("age", 0, 17.999), in_attacks(f, "minutes", 2 * HOUR, 72 * HOUR))
-    return any_of(in_attacks(f, "minutes", 4 * HOUR, 72 * HOUR), child)
+    child = all_of(f.between("age", 0, 17.999), f.in_attacks("minutes", 2 * HOUR, 72 * HOUR))
+    return any_of(f.in_attacks("minutes", 4 * HOUR, 72 * HOUR), child)
 
 
 def _c(f: Facts) -> Answer:
-    return painful(f) and criterion_c(
+    return f.painful() and criterion_c(
         unilateral=f.is_in("side", "one"),
         pulsating=f.is_in("quality", "pulsating"),
         moderate_or_severe=f.between("intensity", MODERATE_PAIN),
@@ -23,7 +22,7 @@ def _c(f: Facts) -> Answer:
 
 def _d(f: Facts) -> Answer:
     names = ("nausea", "vomiting", "photophobia", "phonophobia")
-    return painful(f) and criterion_d(**{name: f.has("symptoms", name) for name in names})
+    return f.painful() and criterion_d(**{name: f.has("symptoms", name) for name in names})
 
 
 def _aura(f: Facts) -> Answer:
@@ -59,7 +58,7 @@ WITH_AURA = Diagnosis(
         "Three of: spreading, in succession, 5–60 minutes, one-sided, positive, then headache": _aura_features,
     },
 )
-_AURA = {"Migraine with aura": meets(WITH_AURA)}
+_AURA = {"Migraine with aura": WITH_AURA.is_met}
 _TYPICAL = _AURA | {
     "No motor, brainstem or retinal aura": lacks(
         lambda f: f.has("aura", "motor", "brainstem", "retinal")
@@ -69,7 +68,7 @@ _HEMIPLEGIC = _AURA | {"Weakness, with a visual, sensory or speech aura": _hemip
 
 
 def _known(f: Facts) -> Answer:
-    own = any_of(meets(WITHOUT_AURA)(f), all_of(meets(WITH_AURA)(f), f.between("attacks", 5)))
+    own = any_of(WITHOUT_AURA.is_met(f), all_of(WITH_AURA.is_met(f), f.between("attacks", 5)))
     return any_of(f.get("known_migraine"), f.case.get("migraine_in_another_kind", False), own)
 
 
@@ -77,8 +76,8 @@ CHRONIC = Diagnosis(
     "1.3",
     "Chronic migraine",
     {
-        "Headache on 15 or more days a month, for over three months": lambda f: frequent(
-            f, 15, "all_days"
+        "Headache on 15 or more days a month, for over three months": lambda f: f.frequent(
+            15, "all_days"
         ),
         "Five or more earlier migraine attacks": _known,
         "Migraine on 8 or more of those days": lambda f: f.between("migraine_days", 8),
@@ -90,9 +89,9 @@ STATUS = Diagnosis(
     {
         "Known migraine": _known,
         "Typical of migraine, apart from its duration and severity": lambda f: any_of(
-            all_of(_c(f), _d(f)), meets(WITH_AURA)(f)
+            all_of(_c(f), _d(f)), WITH_AURA.is_met(f)
         ),
-        "Over 72 hours": lambda f: in_attacks(f, "minutes", 72 * HOUR + 1),
+        "Over 72 hours": lambda f: f.in_attacks("minutes", 72 * HOUR + 1),
         "Debilitating": lambda f: f.get("debilitating"),
     },
 )
@@ -169,7 +168,7 @@ MENSTRUAL = tuple(
         code,
         name,
         {
-            "Migraine without aura": meets(WITHOUT_AURA),
+            "Migraine without aura": WITHOUT_AURA.is_met,
             f"On days −2 to +3 in two of three cycles, {text}": lambda f, answer=answer: all_of(  # type: ignore[misc]
                 negated(f.is_in("sex", "male")), f.is_in("menstrual", answer)
             ),

@@ -1,18 +1,6 @@
 """ICHD-3 chapters 4, 8 and 13."""
 
-from clinic.diagnosis.rules.common import (
-    HOUR,
-    SEVERE_PAIN,
-    autonomic,
-    autonomic_or_restless,
-    frequent,
-    in_attacks,
-    lacks,
-    lasts,
-    over_three_months,
-    painful,
-)
-from clinic.diagnosis.rules.facts import Diagnosis, Facts
+from clinic.diagnosis.rules.facts import HOUR, SEVERE_PAIN, Diagnosis, Facts, lacks, lasts
 from diary.rules.intake.questions import DRUGS
 from diary.rules.logic import Answer, all_of, any_of, at_least, negated
 from diary.rules.overuse import SEVERAL_CLASSES, THRESHOLDS
@@ -21,10 +9,10 @@ THUNDERCLAP = Diagnosis(
     "4.4",
     "Thunderclap headache",
     {
-        "Severe": lambda f: painful(f) and f.between("intensity", SEVERE_PAIN),
+        "Severe": lambda f: f.painful() and f.between("intensity", SEVERE_PAIN),
         "At its worst within a minute": lambda f: f.is_in("onset", "instant"),
         "Five minutes or more": lambda f: any_of(
-            f.is_in("pattern", "continuous"), in_attacks(f, "minutes", 5)
+            f.is_in("pattern", "continuous"), f.in_attacks("minutes", 5)
         ),
     },
 )
@@ -34,7 +22,7 @@ NEW_DAILY = Diagnosis(
     {
         "Continuous": lambda f: f.is_in("pattern", "continuous"),
         "A remembered onset, continuous within 24 hours": lambda f: f.get("remembered_onset"),
-        "For over three months": over_three_months,
+        "For over three months": Facts.over_three_months,
     },
 )
 IN_ATTACKS = (
@@ -42,10 +30,10 @@ IN_ATTACKS = (
         "13.4",
         "Occipital neuralgia",
         {
-            "At the back of the head": lambda f: painful(f) and f.has("areas", "back", "ear"),
+            "At the back of the head": lambda f: f.painful() and f.has("areas", "back", "ear"),
             "Two of: paroxysms of seconds to minutes, severe, stabbing": lambda f: at_least(
                 2,
-                in_attacks(f, "minutes", 0, 15),
+                f.in_attacks("minutes", 0, 15),
                 f.between("intensity", SEVERE_PAIN),
                 f.is_in("quality", "stabbing", "electric"),
             ),
@@ -59,9 +47,9 @@ IN_ATTACKS = (
         "Hypnic headache",
         {
             "Only from sleep, and waking": lambda f: f.is_in("timing", "only_sleep"),
-            "On 10 or more days a month, for over three months": lambda f: frequent(f, 10),
+            "On 10 or more days a month, for over three months": lambda f: f.frequent(10),
             "15 minutes to 4 hours": lasts(15, 4 * HOUR),
-            "No autonomic sign or restlessness": lacks(autonomic_or_restless),
+            "No autonomic sign or restlessness": lacks(Facts.autonomic_or_restless),
         },
     ),
     Diagnosis(
@@ -71,7 +59,7 @@ IN_ATTACKS = (
             "Stabs": lambda f: f.is_in("quality", "stabbing", "electric"),
             "Lasting seconds": lasts(0, 0.5),
             "At no fixed time": lambda f: f.is_in("timing", "any"),
-            "No autonomic sign": lacks(autonomic),
+            "No autonomic sign": lacks(Facts.autonomic),
         },
     ),
 )
@@ -94,7 +82,7 @@ def _overuse(drug_class: str, name: str) -> Diagnosis:
         f"Medication-overuse headache: {name}",
         {
             "Headache on 15 or more days a month": lambda f: (
-                painful(f) and f.between("all_days", 15)
+                f.painful() and f.between("all_days", 15)
             ),
             f"{name.capitalize()} on {days} or more days a month": lambda f: _overuses(
                 f, drug_class

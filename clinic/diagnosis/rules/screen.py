@@ -1,8 +1,7 @@
 """The twelve variables of the secondary-headache screen (Khayamnia 2019), from a case."""
 
+from clinic.diagnosis.rules.facts import HOUR
 from diary.rules.intake.answers import Case
-
-HOUR = 60
 
 
 def variables(case: Case) -> dict[str, str | None]:

@@ -1,21 +1,11 @@
 """ICHD-3 chapter 2."""
 
-from clinic.diagnosis.rules.common import (
-    HOUR,
-    SEVERE_PAIN,
-    attacks,
-    frequent,
-    in_attacks,
-    lasts,
-    over_three_months,
-    painful,
-)
-from clinic.diagnosis.rules.facts import Diagnosis, Facts
+from clinic.diagnosis.rules.facts import HOUR, SEVERE_PAIN, Diagnosis, Facts, attacks, lasts
 from diary.rules.logic import Answer, all_but_one, all_of, any_of, at_least, negated
 
 
 def _t(f: Facts) -> Answer:
-    return painful(f) and at_least(
+    return f.painful() and at_least(
         2,
         f.is_in("side", "both", "whole"),
         f.is_in("quality", "pressing", "dull"),
@@ -50,9 +40,9 @@ DEFINITE = (
         "2.3",
         "Chronic tension-type headache",
         {
-            "On 15 or more days a month, for over three months": lambda f: frequent(f, 15),
+            "On 15 or more days a month, for over three months": lambda f: f.frequent(15),
             "Hours to continuous": lambda f: any_of(
-                f.is_in("pattern", "continuous"), in_attacks(f, "minutes", 2 * HOUR)
+                f.is_in("pattern", "continuous"), f.in_attacks("minutes", 2 * HOUR)
             ),
             **_FEATURES,
             "At most one of photophobia, phonophobia and mild nausea, and no vomiting": _quiet_when_chronic,
@@ -63,7 +53,7 @@ DEFINITE = (
         "Frequent episodic tension-type headache",
         {
             "Ten or more episodes, on 1–14 days a month for over three months": lambda f: all_of(
-                attacks(10)(f), f.between("days", 1, 14.999), over_three_months(f)
+                attacks(10)(f), f.between("days", 1, 14.999), f.over_three_months()
             ),
             **_EPISODIC,
         },
