@@ -2,7 +2,6 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from clinic.administration import settings_views, staff_views
 from clinic.administration.audit import views as audit
-from clinic.diagnosis import library_views
 from clinic.diagnosis import views as diagnosis
 from clinic.documents import views as handover
 from clinic.exports.views import export
@@ -64,7 +63,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("patients/<int:patient_id>/", include(one_patient)),
     path("outcomes", outcome_views.results, name="outcomes"),
     path("models", models.models, name="models"),
-    path("cases", library_views.library, name="library"),
+    path("cases", diagnosis.library, name="library"),
     path("models/<slug:family>", models.models, name="models"),
     path("models/<slug:family>/stamp", models.stamp, name="models-stamp"),
     path("data", data.data, name="data"),

@@ -80,14 +80,6 @@ class Headache:
         return list(answers.contradictions(self.case))
 
     @property
-    def verdicts(self) -> dict[str, str]:
-        """The group that the rules and each model that does not abstain arrive at."""
-        lead = {"rules": groups.group_of(self.rules.lead.code)} if self.rules.lead else {}
-        return lead | {
-            name: row.reading.verdict for name, row in self.models.items() if row.reading.verdict
-        }
-
-    @property
     def concerns(self) -> list[str]:
         return sorted({name for row in self.models.values() for name in row.reading.concerns})
 
@@ -129,8 +121,7 @@ class Assessment:
     def confirmations(self) -> list[Case]:
         """The patient's cases that were confirmed here, rather than imported."""
         keys = [Case.key_for(self.patient, n + 1) for n in range(MAX_HEADACHES)]
-        rows = self.patient.cases.filter(key__in=keys)
-        return list(rows.order_by("key"))
+        return list(self.patient.cases.filter(key__in=keys).order_by("key"))
 
     @cached_property
     def confirmed(self) -> dict[int, Case]:
@@ -194,29 +185,19 @@ class Assessment:
             for key in ("sex", "known_migraine")
             if key in case
         }
-        return list(
-            zip(
-                self.diary_cases, classify([known | case for case in self.diary_cases]), strict=True
-            )
-        )
+        classified = classify([known | case for case in self.diary_cases])
+        return list(zip(self.diary_cases, classified, strict=True))
 
     @cached_property
     def disagreements(self) -> list[str]:
         in_intake = {
             groups.group_of(row.rules.lead.code) for row in self.headaches if row.rules.lead
         }
-        leads = [
-            rules.lead
-            for _, rules in self.diary
-            if rules.lead and in_intake and groups.group_of(rules.lead.code) not in in_intake
-        ]
-        return [
-            *from_diary.disagreements(self.cases, self.diary_cases),
-            *(
-                f"The diary suggests {lead.name.lower()}, which the intake does not."
-                for lead in leads
-            ),
-        ]
+        found = list(from_diary.disagreements(self.cases, self.diary_cases))
+        for _, rules in self.diary:
+            if (lead := rules.lead) and in_intake and groups.group_of(lead.code) not in in_intake:
+                found.append(f"The diary suggests {lead.name.lower()}, which the intake does not.")
+        return found
 
     def _similar(self, case: answers.Case, found: list[Match]) -> list[SimilarCase]:
         """Looks the matches up afresh, so that a withdrawn case goes at once."""

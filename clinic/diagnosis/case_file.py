@@ -20,6 +20,7 @@ HEADINGS = {
         for key, question in QUESTIONS.items()
     },
 }
+TICKED = {key for key, question in QUESTIONS.items() if question.kind == Kind.MANY}
 UNSURE = {"not sure", "unsure", *cells.MISSING}
 
 
@@ -37,19 +38,15 @@ def read(file: BinaryIO) -> tuple[list[PastCase], list[str]]:
     parsers = {key: _parser(QUESTIONS[key]) for key in table.columns if key in QUESTIONS}
     if not parsers:
         raise FileError("No column is one of the intake's questions. docs/cases.md lists them.")
-    parsers |= {"diagnosis": _diagnosis} | (
-        {"patient": cells.reference} if "patient" in table.columns else {}
-    )
+    parsers["diagnosis"] = _diagnosis
+    if "patient" in table.columns:
+        parsers["patient"] = cells.reference
 
     found, problems, undiagnosed = [], [], 0
     for number, texts in table:
         row = {}
         for key, parse in parsers.items():
-            is_none_of_them = (
-                texts[key].casefold() == "none"
-                and key in QUESTIONS
-                and QUESTIONS[key].kind == Kind.MANY
-            )
+            is_none_of_them = key in TICKED and texts[key].casefold() == "none"
             try:
                 if is_none_of_them or texts[key].casefold() not in UNSURE:
                     row[key] = parse(texts[key])
@@ -75,10 +72,9 @@ def _parser(question: Question) -> Callable[[str], Any]:
     spellings = {
         key: [key.replace("_", " "), text.casefold()] for key, text in question.options.items()
     }
-    one = cells.one_of(
-        spellings
-        | ({"female": ["female", "f"], "male": ["male", "m"]} if question.key == "sex" else {})
-    )
+    if question.key == "sex":
+        spellings |= {"female": ["female", "f"], "male": ["male", "m"]}
+    one = cells.one_of(spellings)
     if question.kind == Kind.ONE:
         return one
     return lambda text: (

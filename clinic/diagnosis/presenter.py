@@ -37,10 +37,10 @@ class Criteria(NamedTuple):
 
 def headache(row: Headache, report: DiagnosisReport) -> dict[str, object]:
     """The template context for one headache. `report` is that of the model version in use."""
-    verdicts = {
-        diagnosis.TITLES.get(name, "ICHD-3 rules"): GROUPS[group]
-        for name, group in row.verdicts.items()
-    }
+    verdicts = {"ICHD-3 rules": GROUPS[group_of(row.rules.lead.code)]} if row.rules.lead else {}
+    for name, prediction in row.models.items():
+        if prediction.reading.verdict:
+            verdicts[diagnosis.TITLES[name]] = GROUPS[prediction.reading.verdict]
     return {
         "row": row,
         "gist": gist(row.case),
@@ -120,9 +120,9 @@ def _model(name: str, row: Headache, found: ClassifierReport) -> dict[str, objec
     }
     if not (prediction := row.models.get(name)):
         return shown
-    reading, sensitivities = prediction.reading, found["validated"]["classes"]
-    shown_chances = reading.concerns | reading.chances
-    subject = next(iter(reading.concerns), None) or next(iter(reading.chances), None)
+    reading, classes = prediction.reading, found["validated"]["classes"]
+    chances = reading.concerns | reading.chances
+    subject = next(iter(chances), None)  # A concern, if there is one, or else the likeliest group.
     reasons = prediction.reasons[subject] if prediction.reasons and subject else []
     return shown | {
         "reading": reading,
@@ -130,13 +130,10 @@ def _model(name: str, row: Headache, found: ClassifierReport) -> dict[str, objec
         "classes": [
             {
                 "name": group,
-                "chance": shown_chances.get(group),
-                "sensitivity": figures["sensitivity"],
+                "chance": chances.get(group),
+                "sensitivity": classes[group]["sensitivity"],
             }
-            for group, figures in sorted(
-                sensitivities.items(),
-                key=lambda item: -shown_chances.get(item[0], -1),
-            )
+            for group in sorted(classes, key=lambda group: -chances.get(group, -1))
         ],
         "not_assessed": diagnosis.not_assessed(found),
         "reasons": [_reason(name, key, row.case) for key in reasons],

@@ -13,12 +13,9 @@ def diagnosis_report(found: Assessment) -> Document:
     flags = [
         *(f"{flag.urgency.label}: {flag.text}" for flag in found.flags),
         *(f"{alert.get_urgency_display()}: {alert.detail}" for alert in found.other_flags),
-        *(
-            [f"Not answered: {', '.join(QUESTIONS[key].label for key in found.unchecked)}."]
-            if found.unchecked
-            else []
-        ),
     ]
+    if found.unchecked:
+        flags.append(f"Not answered: {', '.join(QUESTIONS[key].label for key in found.unchecked)}.")
     sections = [Section("Red flags", flags or ["None reported."])]
     confirmed = [headache.confirmed for headache in found.headaches if headache.confirmed]
     for case, rules in zip(confirmed, classify([case.answers for case in confirmed]), strict=True):

@@ -1,16 +1,19 @@
-"""A patient's diagnosis page, intake form and diagnosis report."""
+"""A patient's diagnosis page, intake form and diagnosis report, and the case library."""
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from clinic.diagnosis import cases, presenter
-from clinic.diagnosis.assessment import Assessment, latest_intake
+from clinic.diagnosis.assessment import Assessment, consented_cases, latest_intake
 from clinic.diagnosis.forms import AnswersForm, ConfirmationForm
 from clinic.diagnosis.report import diagnosis_report
 from clinic.documents import render
-from clinic.pages.base import page, posted, staff_view, to_patient
+from clinic.models import Case
+from clinic.pages.base import one_page, page, posted, staff_view, to_patient
 from clinic.worklist import lists
 from diary.accounts import audit
 from diary.accounts.audit_actions import Action
@@ -115,6 +118,39 @@ def report(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
         raise Http404
     audit.log(Action.EXPORT, patient, request.user, kind="diagnosis report")
     return render.pdf(diagnosis_report(found))
+
+
+@staff_view
+def library(request: HttpRequest, member: Membership) -> HttpResponse:
+    """The page on which clinicians review the case library."""
+    rows = consented_cases(member.clinic)
+    if request.method == "POST":
+        if member.role == Membership.Role.NURSE:
+            raise PermissionDenied("Only a clinician can review cases.")
+        if (state := request.POST.get("state")) not in Case.State.values:
+            raise BadRequest("Unknown state.")
+        ids = [
+            int(text)
+            for text in request.POST.getlist("case")
+            if text.isdecimal() and len(text) < 18
+        ]
+        cases.review(member.clinic, rows.filter(pk__in=ids), str(state), request.user)
+        return redirect(request.get_full_path())
+
+    if (state := request.GET.get("state")) not in Case.State.values:
+        state = Case.State.PENDING
+    counts = dict(rows.values_list("state").annotate(Count("pk")))
+    shown = one_page(request, rows.filter(state=state).select_related("patient").order_by("-pk"))
+    states = [(value, name, counts.get(value, 0)) for value, name in Case.State.choices]
+    return page(
+        request,
+        member,
+        "library",
+        state=state,
+        states=states,
+        shown=shown,
+        rows=[presenter.case(row) for row in shown],
+    )
 
 
 def _is_stale(request: HttpRequest, intake: Intake | None) -> bool:
