@@ -7,17 +7,25 @@ from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 
-from clinic import fhir
 from clinic.exports import record, tables
 from clinic.exports.formats import FORMATS
 from clinic.exports.research import pseudonymised
+from clinic.fhir import bundles
 from diary.accounts import audit
 from diary.accounts.audit_actions import Action
 from diary.models import Clinic, Patient
 from diary.record import recounts
 
 TABLES = {**tables.TABLES, "record": record.table}
-KINDS = (*TABLES, "fhir")
+KINDS = {
+    "days": "Days: one row per logged day",
+    "attacks": "Attacks",
+    "doses": "Doses",
+    "summaries": "Summaries: one row per patient",
+    "risks": "Current risks",
+    "record": "Whole records, which Cephalog can import",
+    "fhir": "Whole records, as a FHIR R4 Bundle",
+}
 ENTRIES_ONLY = ("record", "attacks", "doses")  # No migraine rule plays a part in these.
 RECOUNTING = "Migraine days are being recounted by the clinic’s new rule. Try again in a minute."
 NO_RESEARCH_FHIR = "A FHIR Bundle names its patients. For research, choose one of the tables."
@@ -38,8 +46,7 @@ def stream(
     patients = patients_of(subject)
     is_own = isinstance(subject, Patient) and actor is not None and subject.user_id == actor.pk
     if kind == "fhir":
-        with_risk = not is_own or clinic.shows_forecast
-        return fhir.bundle(patients, with_risk=with_risk)
+        return bundles.bundle(patients, with_risk=not is_own or clinic.shows_forecast)
     if research:
         patients = patients.exclude(allows_training=False)
     table = (

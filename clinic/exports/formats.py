@@ -36,9 +36,9 @@ def _cells(row: Sequence[Any]) -> list[Any]:
     return [write(value) if (write := AS_TEXT.get(type(value))) else value for value in row]
 
 
-def _pieces(rows: Iterable[Any], size: int = ROWS_A_PIECE) -> Iterator[list[Any]]:
+def _pieces(rows: Iterable[Any]) -> Iterator[list[Any]]:
     remaining = iter(rows)
-    while piece := list(islice(remaining, size)):
+    while piece := list(islice(remaining, ROWS_A_PIECE)):
         yield piece
 
 

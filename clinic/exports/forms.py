@@ -2,19 +2,9 @@ from django import forms
 
 from clinic import exports
 
-KINDS = {
-    "days": "Days: one row per logged day",
-    "attacks": "Attacks",
-    "doses": "Doses",
-    "summaries": "Summaries: one row per patient",
-    "risks": "Current risks",
-    "record": "Whole records, which Cephalog can import",
-    "fhir": "Whole records, as a FHIR R4 Bundle",
-}
-
 
 class ExportForm(forms.Form):
-    kind = forms.ChoiceField(label="What", choices=[(kind, KINDS[kind]) for kind in exports.KINDS])
+    kind = forms.ChoiceField(label="What", choices=exports.KINDS.items())
     format = forms.ChoiceField(
         choices=[(name, name.upper()) for name in exports.FORMATS], help_text="FHIR is always JSON."
     )

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from clinic.exports import staff_rows
-from clinic.exports.serializers import SERIALIZERS
+from clinic.exports.staff_rows import SERIALIZERS, rows_of
 from clinic.exports.tables import Table
 from clinic.patients.batches import in_batches
 from diary import bulk
@@ -44,9 +43,7 @@ def _rows(patients: list[Patient], *, with_notes: bool) -> Iterator[Row]:
         for kind, model in ENTRY_MODELS.items()
     }
     by_staff = {
-        kind: staff_rows.rows_of(patients, kind)
-        for kind in SERIALIZERS
-        if with_notes or kind != "note"
+        kind: rows_of(patients, kind) for kind in SERIALIZERS if with_notes or kind != "note"
     }
     for patient in patients:
         details = {name: getattr(patient, name) for name in DETAILS}

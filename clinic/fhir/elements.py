@@ -49,7 +49,3 @@ def period(start: date, end: date | None) -> Json:
     if end is None or end < start:
         return {"start": moment(start), "_end": _UNKNOWN}
     return {"start": moment(start), "end": moment(end)}
-
-
-def hours(value: float) -> Json:
-    return {"value": value, "unit": "h", "system": codes.UCUM, "code": "h"}

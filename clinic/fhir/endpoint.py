@@ -59,7 +59,7 @@ def read(request: HttpRequest, kind: str, resource_id: str) -> Json:
 @fhir_view
 def find(request: HttpRequest, kind: str) -> Json:
     token = _token(request)
-    found = search.search(token, kind, search.Paging.read(_query(request)))
+    found = search.search(token, kind, search.Paging(_query(request)))
     _audit(token, found.patients, kind)
     return _searchset(request, found)
 
@@ -67,7 +67,7 @@ def find(request: HttpRequest, kind: str) -> Json:
 @fhir_view
 def everything(request: HttpRequest, resource_id: str) -> Json:
     token = _token(request)
-    found = search.everything(token, resource_id, search.Paging.read(_query(request)))
+    found = search.everything(token, resource_id, search.Paging(_query(request)))
     _audit(token, found.patients, "everything")
     return _searchset(request, found)
 

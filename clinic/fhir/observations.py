@@ -119,7 +119,8 @@ def _component(name: str, kind: str, value: Any) -> Json:
     code = codes.PAIN if name == "intensity" else codes.local("observation", name)
     match kind:
         case "hours":
-            return {"code": code, "valueQuantity": elements.hours(value)}
+            hours = {"value": value, "unit": "h", "system": codes.UCUM, "code": "h"}
+            return {"code": code, "valueQuantity": hours}
         case "Quantity":
             return {"code": code, "valueQuantity": {"value": value}}
         case "code":

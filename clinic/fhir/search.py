@@ -1,7 +1,6 @@
 """What a token's requests find. Resources are built when asked for, so none can be stale."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -29,30 +28,24 @@ class Found(NamedTuple):
     cursor: str = ""  # Empty on the last page.
 
 
-@dataclass
 class Paging:
     """Which page a request asks for, and the rest of its query.
 
     The cursor is the last result's place in the order, so new entries do not shift pages.
     """
 
-    count: int = USUAL_COUNT
-    cursor: str = ""
-    rest: Query = field(default_factory=list)
-
-    @classmethod
-    def read(cls, query: Query) -> "Paging":
-        paging = cls()
+    def __init__(self, query: Query) -> None:
+        self.count, self.cursor = USUAL_COUNT, ""
+        self.rest: Query = []
         for name, value in query:
             if name == "_count":
-                paging.count = min(_number(name, value), MOST_COUNT)
+                self.count = min(_number(name, value), MOST_COUNT)
             elif name == "_cursor":
-                paging.cursor = value
+                self.cursor = value
             else:
-                paging.rest.append((name, value))
-        if sum(len(parameters.alternatives(*pair)) for pair in paging.rest) > MOST_VALUES:
+                self.rest.append((name, value))
+        if sum(len(parameters.alternatives(*pair)) for pair in self.rest) > MOST_VALUES:
             raise RequestError(f"A search takes at most {MOST_VALUES} values.")
-        return paging
 
 
 def read(token: FhirToken, kind: str, resource_id: str) -> tuple[Json, Patient]:

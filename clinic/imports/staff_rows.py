@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from clinic.exports import staff_rows
-from clinic.exports.serializers import SERIALIZERS
+from clinic.exports.staff_rows import SERIALIZERS, owner, rows_of
 from clinic.treatments import injections
 from diary.imports.staff_rows import StaffRow
 from diary.models import Import, Patient
@@ -14,7 +13,7 @@ from diary.record import writes
 def find_new(patient: Patient | None, rows: list[StaffRow]) -> list[StaffRow]:
     """Returns the rows that the patient's record lacks, without repeats."""
     stored = {
-        kind: staff_rows.rows(patient, kind) if patient else []
+        kind: rows_of([patient], kind)[patient.pk] if patient else []
         for kind in {"injection", *(row.kind for row in rows)}
     }
     known = {_identity(kind, data) for kind in stored for data in stored[kind]}
@@ -29,8 +28,7 @@ def add(source: Import, patient: Patient, rows: list[StaffRow]) -> None:
     for kind, data in rows:
         model: Any = SERIALIZERS[kind].Meta.model
         own_key = {"key": f"{patient.pk}/{data['key']}"} if "key" in data else {}
-        owner = staff_rows.owner(patient, model)
-        model.objects.create(**owner, **data | own_key, import_id=source.pk)
+        model.objects.create(**owner(patient, model), **data | own_key, import_id=source.pk)
     injections.align_baselines(patient, source.actor)
     writes.mark_changed(patient)
 

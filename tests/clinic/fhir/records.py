@@ -7,8 +7,8 @@ from datetime import date, timedelta
 from django.utils import timezone
 from fhir.resources.R4B.bundle import Bundle
 
-from clinic import fhir
 from clinic.diagnosis import cases as case_service
+from clinic.fhir import bundles
 from clinic.treatments import injections
 from deploy.demo import cases
 from diary.models import Forecast, Patient, User
@@ -82,7 +82,7 @@ def valid(body):
 
 def exported(*patients, **options):
     chosen = Patient.objects.filter(pk__in=[patient.pk for patient in patients])
-    found = valid(b"".join(fhir.bundle(chosen, **options)))
+    found = valid(b"".join(bundles.bundle(chosen, **options)))
     links = {value for name, value in walk(found) if name == "reference"}
     assert links <= {f"{row['resourceType']}/{row['id']}" for row in found}
     return found
