@@ -93,7 +93,7 @@ def _apply(
     for change, outcome in zip(changes, outcomes, strict=True):
         outcome.entry = entries.get((change.model, change.key), outcome.entry)
     saved = {id(outcome.entry): outcome.entry for outcome in outcomes if outcome.saved}
-    _store(patient, list(saved.values()), dates, flags, actor)
+    _store(patient, list(saved.values()), dates=dates, flags=flags, actor=actor)
     if history and not saved:  # An edit that lost still fills the trail.
         Patient.objects.filter(pk=patient.pk).update(
             written_on=patient.written_on, written_bytes=patient.written_bytes
@@ -114,7 +114,7 @@ def add_imported(patient: Patient, entries: list[Entry], import_id: int, actor: 
             given = reports.note_urgent_answers(patient, entry, version=entry.version)
             flags += _red_flags(patient, entry, given)
     dates = [day for entry in entries for day in entry.dates_counted()]
-    _store(patient, entries, dates, flags, actor)
+    _store(patient, entries, dates=dates, flags=flags, actor=actor)
 
 
 @transaction.atomic(savepoint=False)
@@ -304,7 +304,7 @@ def _merge(change: Change, outcome: Outcome) -> dict[str, Any]:
 
 
 def _store(
-    patient: Patient, entries: list[Entry], dates: list[date], flags: list[Change], actor: Any
+    patient: Patient, entries: list[Entry], *, dates: list[date], flags: list[Change], actor: Any
 ) -> None:
     if not entries:
         return
