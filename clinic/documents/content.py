@@ -11,8 +11,6 @@ from clinic.pages import words
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review
 from clinic.treatments.rules import response
-from clinic.worklist import lists
-from clinic.worklist.review import is_pending
 from clinic.worklist.rules.findings import Reason
 from diary.models import Patient
 from diary.rules import months
@@ -46,39 +44,28 @@ class Document:
 def visit_summary(
     review: Review, *, with_risk: bool, with_notes: bool, one_page: bool = True
 ) -> Document:
-    treatments = review.treatments
+    pending = [PENDING] if with_notes and review.is_pending else []
+    alerts = _alerts(review)
+    flags = [_red_flag(alert, with_notes=with_notes) for alert in alerts if alert.is_red_flag]
+    reasons = [_item(alert) for alert in alerts if with_notes and not alert.is_red_flag]
     uses = [words.use(use) for use in review.medication] or ["None logged."]
     sections = [
+        Section("Red flags", flags),  # Never cut short.
+        Section("Needs attention", pending + (_few(reasons) if one_page else reasons)),
+        _patients_notes(review, with_notes=with_notes, one_page=one_page),
         _figures(review),
-        Section("Questionnaires", _scores(review)),
+        _questionnaires(review),
         Section("Acute medication, last 28 days", ["; ".join(uses)]),
         Section("Current treatment", _few(words.current_treatment(review)) or ["None recorded."]),
-        _stopped(review),
-        _cycles(treatments.cycles[-MOST_ROWS:]),
+        Section("Stopped in the last 12 weeks", _few(words.recently_stopped(review))),
+        _cycles(review.treatments.cycles[-MOST_ROWS:]),
     ]
     if with_risk:
-        sections.append(
-            Section(
-                "Chance of a headache",
-                [words.risk(review.forecast), " ".join(words.outlook(review.outlook))],
-            )
-        )
-    pending = [PENDING] if with_notes and is_pending(review.patient) else []
-    unresolved = lists.unresolved(review.patient) if with_notes else []
-    reasons = [_item(alert) for alert in unresolved if not alert.is_red_flag]
-    first = [
-        _red_flags(review, with_notes=with_notes),
-        Section("Needs attention", pending + (_few(reasons) if one_page else reasons)),
-    ]
-    sections = [
-        *first,
-        _patients_notes(review, with_notes=with_notes, one_page=one_page),
-        *sections,
-    ]
-    if with_notes:
-        for note in review.patient.notes.filter(about="").order_by("-pk")[:1]:
-            text = _shortened(note.text, LONGEST_NOTE)
-            sections.append(Section(f"Latest staff note, {words.day(note.date)}", [text]))
+        chances = [words.risk(review.forecast), " ".join(words.outlook(review.outlook))]
+        sections.append(Section("Chance of a headache", chances))
+    if with_notes and (note := review.patient.notes.filter(about="").order_by("pk").last()):
+        text = _shortened(note.text, LONGEST_NOTE)
+        sections.append(Section(f"Latest staff note, {words.day(note.date)}", [text]))
     return headed("Visit summary", review.patient, sections)
 
 
@@ -99,18 +86,14 @@ def reauthorisation_letter(review: Review, author: str) -> Document:
         ]
         for course in treatments.failed_courses
     ]
-    header = [["Drug", "Dose", "Taken", "Stopped because"]]
+    table = [["Drug", "Dose", "Taken", "Stopped because"], *failed] if failed else []
     sections = [
         Section("", [" ".join(request)]),
         Section("Current treatment", words.current_treatment(review)),
         _figures(review),
-        Section("Questionnaires", _scores(review)),
+        _questionnaires(review),
         _cycles(treatments.cycles),
-        Section(
-            "Preventives that failed",
-            [] if failed else ["None recorded."],
-            header + failed if failed else [],
-        ),
+        Section("Preventives that failed", [] if failed else ["None recorded."], table),
         Section("", ["Yours faithfully,", " ", " ", f"{author}, {patient.clinic.name}"]),
     ]
     return headed("Request for re-authorisation", patient, sections)
@@ -129,30 +112,28 @@ def headed(title: str, patient: Patient, sections: list[Section]) -> Document:
     )
 
 
-def _red_flags(review: Review, *, with_notes: bool) -> Section:
-    """Lists every red flag that is unresolved or recent. The list is never cut short."""
-    is_recent = Q(raised_at__gte=review.patient.local(review.month["first"]))
-    alerts = review.patient.alerts.filter(holds=True, urgency__lte=Urgency.SAME_DAY)
-    lines = []
-    for alert in alerts.filter(is_recent | ~Q(state=Alert.State.RESOLVED)):
-        line = f"{_item(alert)}."
-        if with_notes and alert.state != Alert.State.OPEN and alert.handled_on:
-            line += f" {alert.get_state_display()} on {words.day(alert.handled_on)}"
-            if alert.handled_detail not in ("", alert.detail):
-                line += f", when it read “{_shortened(alert.handled_detail, LONGEST_LINE)}”"
-            line += f": {_shortened(alert.note, LONGEST_LINE)}" if alert.note else "."
-        lines.append(line)
-    return Section("Red flags", lines)
+def _alerts(review: Review) -> list[Alert]:
+    """The unresolved alerts, and the last month's red flags even if resolved."""
+    since = review.patient.local(review.month["first"])
+    is_recent_flag = Q(urgency__lte=Urgency.SAME_DAY, raised_at__gte=since)
+    is_resolved = Q(state=Alert.State.RESOLVED)
+    return list(review.patient.alerts.filter(is_recent_flag | ~is_resolved, holds=True))
+
+
+def _red_flag(alert: Alert, *, with_notes: bool) -> str:
+    line = f"{_item(alert)}."
+    if with_notes and alert.state != Alert.State.OPEN and alert.handled_on:
+        line += f" {alert.get_state_display()} on {words.day(alert.handled_on)}"
+        if alert.handled_detail not in ("", alert.detail):
+            line += f", when it read “{_shortened(alert.handled_detail, LONGEST_LINE)}”"
+        line += f": {_shortened(alert.note, LONGEST_LINE)}" if alert.note else "."
+    return line
 
 
 def _item(alert: Alert) -> str:
     tier = "" if alert.urgency == Urgency.ROUTINE else f"{alert.get_urgency_display()}. "
     name = "" if alert.reason == Reason.RED_FLAG else f"{alert.name}: "
     return f"{tier}{name}{_shortened(alert.detail, LONGEST_NOTE)}"
-
-
-def _stopped(review: Review) -> Section:
-    return Section("Stopped in the last 12 weeks", _few(words.recently_stopped(review)))
 
 
 def _patients_notes(review: Review, *, with_notes: bool, one_page: bool) -> Section:
@@ -188,13 +169,13 @@ def _figures(review: Review) -> Section:
     return Section("Diary", lines, table)
 
 
-def _scores(review: Review) -> list[str]:
+def _questionnaires(review: Review) -> Section:
     lines = []
     if hit6 := review.hit6:
         lines.append(f"HIT-6 {words.score(hit6)} {words.hit6_change(hit6)} {hit6['wording_note']}")
     for name, (*_, latest) in review.other_scores.items():
         lines.append(f"{name} {words.score(latest)} {latest['wording_note']}")
-    return lines
+    return Section("Questionnaires", lines)
 
 
 def _cycles(cycles: Sequence[response.CycleResult]) -> Section:

@@ -12,7 +12,7 @@ from diary.models import Membership, Patient
 @staff_view
 def handover(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
     review = Review(patient)
-    stamp = stamp_of(patient, review.forecast)
+    stamp = stamp_of(patient, review.records)
     text = render.text(
         content.visit_summary(review, with_risk=True, with_notes=True, one_page=False)
     )

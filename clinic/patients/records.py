@@ -6,7 +6,7 @@ from functools import cached_property
 
 from clinic.models import Baseline, BaselineRecord, Injection, PastCycle
 from clinic.patients.batches import by_patient
-from diary.models import Course, Forecast, Intake, Patient
+from diary.models import Course, Forecast, Intake, Patient, Task
 from diary.record import questionnaires, reads, summary
 from diary.rules import months
 from diary.rules.questionnaires import Score
@@ -33,6 +33,12 @@ class Records:
     @cached_property
     def forecasts(self) -> dict[int, Forecast]:
         return summary.forecasts(self.patients)
+
+    @cached_property
+    def awaiting_review(self) -> set[int]:
+        """Those whose alerts may lag behind their diary. What they reported never does."""
+        reviews = Task.objects.filter(kind=Task.Kind.REVIEW, patient__in=self.ids)
+        return set(reviews.unfinished().values_list("patient_id", flat=True))
 
     @cached_property
     def courses(self) -> dict[int, list[Course]]:

@@ -43,8 +43,8 @@ class Review:
     """One patient's figures, treatments and patterns. Each is worked out when first asked for."""
 
     def __init__(self, patient: Patient, records: Records | None = None) -> None:
-        self.patient, self._records = patient, records or Records([patient])
-        self.treatments = Treatments(patient, self._records)
+        self.patient, self.records = patient, records or Records([patient])
+        self.treatments = Treatments(patient, self.records)
         self.today, self.days = self.treatments.today, self.treatments.days
         self.hit6_scores = self.treatments.hit6
         self.month = months.period(self.days, self.treatments.last_day)
@@ -70,7 +70,7 @@ class Review:
         """By name, each questionnaire besides HIT-6 that has been answered."""
         return {
             INSTRUMENTS[key].name: scores
-            for key, scores in self._records.scores[self.patient.pk].items()
+            for key, scores in self.records.scores[self.patient.pk].items()
             if key != HIT6.key and scores
         }
 
@@ -95,7 +95,11 @@ class Review:
 
     @cached_property
     def forecast(self) -> Forecast:
-        return self._records.forecasts[self.patient.pk]
+        return self.records.forecasts[self.patient.pk]
+
+    @property
+    def is_pending(self) -> bool:
+        return self.patient.pk in self.records.awaiting_review
 
     @cached_property
     def outlook(self) -> outlook.Outlook | None:

@@ -37,11 +37,6 @@ def review_scored() -> None:
             return
 
 
-def is_pending(patient: Patient) -> bool:
-    """Whether the patient's alerts may lag behind their diary. What they reported never does."""
-    return Task.objects.filter(kind=Task.Kind.REVIEW, patient=patient).unfinished().exists()
-
-
 def _review(batch: batches.Batch) -> None:
     patients = batch.patients
     reviews = review_each(patients)

@@ -8,14 +8,14 @@ from clinic.pages.base import one_page, page, posted, staff_view, to_patient
 from clinic.patients.chart import figures, presenter
 from clinic.patients.forms import NoteForm
 from clinic.patients.notes import patient_notes, staff_notes
+from clinic.patients.records import Records
 from clinic.patients.review import Review
 from clinic.prediction import registry
 from clinic.prediction.figures import risk
 from clinic.prediction.reports import recurrence
 from clinic.worklist import lists
-from clinic.worklist.review import is_pending
 from diary.accounts import recovery
-from diary.models import Attack, Forecast, Membership, Patient
+from diary.models import Attack, Membership, Patient
 from diary.record import summary
 from diary.rules import months
 
@@ -34,9 +34,7 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
     review, version = Review(patient), registry.served_model(member.clinic)
     periods = summary.recent_months(review.days, review.month["last"], TIMELINE_MONTHS)
     events = presenter.events(review)
-    # Read first, so that whatever comes in meanwhile is fetched.
-    pending = is_pending(patient)
-    stamp = _stamp(patient, review.forecast, pending=pending)
+    stamp = stamp_of(patient, review.records)  # First, so that what comes in meanwhile is fetched.
     unread, read = patient_notes.of_patient(patient)
     notes = patient.notes.order_by("-pk")
     recent_notes = list(notes[:RECENT_NOTES])
@@ -54,7 +52,6 @@ def chart(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         form=form,
         stamp=stamp,
         is_locked=patient.user_id and recovery.is_locked(patient),
-        is_pending=pending,
         alerts=lists.unresolved(patient),
         tiles=[presenter.tile(review, name) for name in months.DAY_MEASURES],
         treatment=words.current_treatment(review),
@@ -85,16 +82,13 @@ def attacks(request: HttpRequest, member: Membership, patient: Patient) -> HttpR
 @staff_view
 def stamp(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
     """Returns a text that changes whenever the chart does. An open page polls it."""
-    return HttpResponse(stamp_of(patient, summary.forecast(patient)), content_type="text/plain")
+    return HttpResponse(stamp_of(patient, Records([patient])), content_type="text/plain")
 
 
-def stamp_of(patient: Patient, forecast: Forecast) -> str:
-    return _stamp(patient, forecast, pending=is_pending(patient))
-
-
-def _stamp(patient: Patient, forecast: Forecast, *, pending: bool) -> str:
+def stamp_of(patient: Patient, records: Records) -> str:
+    forecast = records.forecasts[patient.pk]
     scored = f"{forecast.revision}/{forecast.model_version}/{forecast.date}"
-    alerts = f"{pending}/{lists.stamp(patient.alerts.all())}"
+    alerts = f"{patient.pk in records.awaiting_review}/{lists.stamp(patient.alerts.all())}"
     return f"{patient.revision}/{scored}/{alerts}/{patient.notes.count()}"
 
 
