@@ -12,7 +12,6 @@ from clinic.patients.chart import views as chart
 from clinic.patients.notes import views as note_views
 from clinic.patients.paper import views as paper
 from clinic.prediction import views as models
-from clinic.treatments import outcome_views
 from clinic.treatments import views as treatments
 from clinic.worklist import notification_views
 from clinic.worklist import views as worklist
@@ -61,7 +60,7 @@ one_clinic: list[URLPattern | URLResolver] = [
     path("patients/", patients.patient_list, name="patients"),
     path("patients/new", patients.edit, name="add-patient"),
     path("patients/<int:patient_id>/", include(one_patient)),
-    path("outcomes", outcome_views.results, name="outcomes"),
+    path("outcomes", treatments.clinic_outcomes, name="outcomes"),
     path("models", models.models, name="models"),
     path("cases", diagnosis.library, name="library"),
     path("models/<slug:family>", models.models, name="models"),

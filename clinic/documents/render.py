@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from clinic.documents.content import Document
-from clinic.pages.direction import without_overrides
+from clinic.pages.base import without_overrides
 
 TYPESETTER = Path(__file__).with_name("typeset.py")
 

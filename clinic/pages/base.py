@@ -1,5 +1,6 @@
 """What all of the clinic's pages share: access checks, the audit step and the frame."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -11,7 +12,6 @@ from django.shortcuts import redirect
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from clinic.pages.direction import without_overrides
 from clinic.worklist import lists
 from diary.accounts import access, audit
 from diary.accounts.audit_actions import Action
@@ -21,6 +21,8 @@ View = Callable[..., HttpResponse]
 
 PER_PAGE = 50
 LISTS = {"worklist", "patients", "library", "import", "audit"}  # They show many patients at once.
+# Embeddings, overrides and isolates. Arabic and Hebrew letters run right to left without them.
+DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def staff_view(view: View) -> View:
@@ -62,6 +64,11 @@ def page(request: HttpRequest, member: Membership, template: str, **context: Any
     }
     html = render_to_string(f"clinic/{template}.html", frame | context, request)
     return HttpResponse(without_overrides(html))
+
+
+def without_overrides(text: str) -> str:
+    """Keeps what someone typed from turning the text around it back to front."""
+    return DIRECTION_CONTROLS.sub("", text)
 
 
 def to_patient(name: str, patient: Patient, section: str | None = None) -> HttpResponse:

@@ -18,7 +18,6 @@ from clinic.patients.rules import triggers
 from clinic.treatments.rules import response
 from clinic.worklist.forms import versions
 from diary.models import Forecast, Patient, choices
-from diary.record import questionnaires
 from diary.rules import months
 from diary.rules.intake.questions import QUESTIONS
 from diary.rules.questionnaires.instrument import SHIPPED_WORDING
@@ -45,7 +44,6 @@ register.filter("weekly", months.per_week)
 register.filter("as_list", lambda row: [row])
 register.filter("criteria", presenter.criteria)
 register.filter("change", response.in_words)
-register.filter("wording_note", questionnaires.wording_note)
 register.filter("is_shipped", lambda wording: wording == SHIPPED_WORDING)
 
 LABELS: dict[str, dict[Any, Any]] = {

@@ -22,12 +22,8 @@ def save_record(
 ) -> None:
     """Saves a baseline record. A later date adds one, so earlier cycles keep what was known."""
     writes.lock(patient)
-    BaselineRecord(
-        pk=stored.pk if stored and day <= stored.date else None,
-        patient=patient,
-        date=day,
-        values=values,
-    ).save()
+    replaced = stored.pk if stored and day <= stored.date else None
+    BaselineRecord(pk=replaced, patient=patient, date=day, values=values).save()
     audit.log(Action.BASELINE_RECORD, patient, actor, earlier=stored and stored.values)
     writes.mark_changed(patient)
 

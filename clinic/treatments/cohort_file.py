@@ -95,21 +95,15 @@ def read(file: BinaryIO) -> tuple[list[ImportedCycle], list[str]]:
     if problems or not rows:
         raise FileError(*problems or ["The file has no rows."])
 
-    cycles = [
-        ImportedCycle(
-            reference,
-            number,
-            predictors.known(
-                {"female": row.get("sex")} | {key: row[key] for key in BASELINE if key in row}
-            ),
-            {key: row[key] for key in RESULTS if key in row},
-        )
-        for (reference, number), row in sorted(rows.items())
-    ]
+    cycles = []
+    for (reference, number), row in sorted(rows.items()):
+        before = {"female": row.get("sex")} | {key: row[key] for key in BASELINE if key in row}
+        after = {key: row[key] for key in RESULTS if key in row}
+        cycles.append(ImportedCycle(reference, number, predictors.known(before), after))
     return cycles, notes
 
 
 def _parser(predictor: Predictor) -> Callable[[str], Any]:
-    return (
-        cells.measure(*predictor.plausible, predictor.unit) if predictor.plausible else cells.flag
-    )
+    if predictor.plausible:
+        return cells.measure(*predictor.plausible, predictor.unit)
+    return cells.flag

@@ -49,30 +49,28 @@ class Cycles:
 
     def upcoming(self) -> Cycle:
         """The cycle under way, until it can be judged, and then the next."""
-        treatments = self.treatments
-        if not self.is_in_course:
-            month = months.period(treatments.days, treatments.last_day)
-            return self._cycle(on=treatments.today, start=treatments.today, baseline=month)
-        last = treatments.cycles[-1]
+        rows = self.treatments.cycles
         if self.is_under_way:
-            return self._given(len(treatments.cycles) - 1)
-        earlier = [_result(row) for row in treatments.cycles[-last["number"] :]]
+            return self._given(len(rows) - 1)
+        start, baseline = self.course()
+        earlier = [_result(row) for row in rows if row["start"] >= start]
         return self._cycle(
-            on=treatments.today,
-            start=treatments.starts[-1],
-            baseline=last["baseline"],
-            earlier=earlier,
+            on=self.treatments.today, start=start, baseline=baseline, earlier=earlier
         )
+
+    def course(self) -> tuple[date, months.Period]:
+        """The start and baseline of the course that an injection today would belong to."""
+        treatments = self.treatments
+        if self.is_in_course:
+            start = treatments.starts[-1]
+            return start, treatments.toxin_baselines[start]
+        return treatments.today, months.period(treatments.days, treatments.last_day)
 
     @property
     def is_in_course(self) -> bool:
         """Whether an injection today would carry on the latest course."""
-        dates = [injection.date for injection in self.treatments.injections]
-        return (
-            bool(dates)
-            and toxin.course_starts([*dates, self.treatments.today])[-1]
-            == self.treatments.starts[-1]
-        )
+        given, today = self.treatments.injections, self.treatments.today
+        return bool(given) and (today - given[-1].date).days <= toxin.LONGEST_INTERVAL_DAYS
 
     @property
     def is_candidate(self) -> bool:
@@ -84,7 +82,7 @@ class Cycles:
     def is_under_way(self) -> bool:
         return self.is_in_course and not self.treatments.cycles[-1]["finished"]
 
-    def recorded(self, *, on: date, start: date, baseline: months.Period | None) -> Values:
+    def recorded(self, *, on: date, start: date, baseline: months.Period) -> Values:
         """The predictors that the intake, the diary and the treatment history had answered."""
         patient, treatments = self.patient, self.treatments
         intake = next((row for row in reversed(self.intakes) if row.date <= on), None)
@@ -107,13 +105,10 @@ class Cycles:
             found["on_preventive"] = any(
                 (course.stopped_on or date.max) >= start for course in courses
             )
-        past = self._imported_before(start)
-        imported = (
-            {key: n for key, n in past[-1].values.items() if key in predictors.BASELINE}
-            if past
-            else {}
-        )
-        return predictors.from_intake(case) | predictors.known(found) | imported
+        values = predictors.from_intake(case) | predictors.known(found)
+        if past := self._imported_before(start):
+            values |= {key: n for key, n in past[-1].values.items() if key in predictors.BASELINE}
+        return values
 
     def _imported_before(self, start: date) -> list[Cycle]:
         """The imported cycles that a course carries on. They have no dates, so only the first does."""
@@ -192,11 +187,10 @@ def _results(cycles: list[Cycle], count: int) -> list[Result]:
 def _result(cycle: response.CycleResult) -> Result:
     change, score = cycle["hit6_change"], cycle["hit6"]
     after = score["score"] if score else None
+    before = None if change is None or after is None else after - change
     return {
         "headache_fall": cycle["falls"]["headache"],
-        "hit6_fall": None
-        if change is None or after is None
-        else response.fall(after - change, after),
+        "hit6_fall": response.fall(before, after),
         "reduction": cycle["reduction_grade"],
         "adverse_effects": cycle["adverse_effects"],
     }

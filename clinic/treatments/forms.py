@@ -7,7 +7,9 @@ from clinic.models import Injection
 from clinic.pages import words
 from clinic.pages.editing import EditForm
 from clinic.pages.fields import DateField
-from clinic.treatments.rules import toxin
+from clinic.treatments.injections import Rates
+from clinic.treatments.rules import predictors, toxin
+from clinic.treatments.rules.predictors import BASELINE, SECTIONS, Values
 from diary.models.choices import StopReason
 from diary.record.reads import Row
 from diary.rules import months
@@ -66,8 +68,43 @@ class BaselineForm(EditForm):
         if (self.cleaned_data.get("migraine") or 0) > headache:
             self.add_error("migraine", "This is more than the headache days.")
 
-    def rates(self) -> dict[months.MeasureName, float | None]:
+    def rates(self) -> Rates:
         return {name: self.cleaned_data[name] for name in months.MEASURES}
+
+
+class RecordForm(EditForm):
+    """The predictors of response. What is already `recorded` elsewhere shows as a hint."""
+
+    defaults = ("date",)
+
+    def __init__(self, data: Any, *, today: date, typed: Values, recorded: Values) -> None:
+        shown = {
+            key: f"{value:g}" if BASELINE[key].plausible else bool(value)
+            for key, value in typed.items()
+        }
+        super().__init__(data, initial={"date": today, **shown})
+        self.fields["date"] = DateField(
+            label="Known on",
+            latest=today,
+            help_text="It counts for injections from this day on. Set it back only if all of it was known then.",
+        )
+        for key, predictor in BASELINE.items():
+            field: forms.Field
+            if limits := predictor.plausible:
+                field = forms.FloatField(min_value=limits[0], max_value=limits[1], required=False)
+            else:
+                field = forms.NullBooleanField(required=False)
+            field.label = predictor.title
+            if key in recorded:
+                field.help_text = f"Already known: {predictors.in_words(key, recorded[key])}"
+            self.fields[key] = field
+
+    def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
+        sections = {"When": ["date"], **SECTIONS}
+        return [(title, [self[key] for key in keys]) for title, keys in sections.items()]
+
+    def values(self) -> Values:
+        return predictors.known({key: self.cleaned_data[key] for key in BASELINE})
 
 
 class CourseForm(EditForm):

@@ -17,6 +17,8 @@ from diary.models import Attack, CheckIn, Dose, Import, Patient
 from diary.record import reads, writes
 from diary.rules import months
 
+Rates = dict[months.MeasureName, float | None]  # Per 28 days.
+
 
 @transaction.atomic
 def save_injection(
@@ -38,9 +40,7 @@ def delete_injection(injection: Injection, actor: Any) -> None:
 
 
 @transaction.atomic
-def freeze_baseline(
-    patient: Patient, actor: Any, rates: dict[months.MeasureName, float | None] | None = None
-) -> None:
+def freeze_baseline(patient: Patient, actor: Any, rates: Rates | None = None) -> None:
     """Counts the diary's 28 days before the latest course, unless their `rates` are given."""
     _freeze(patient, max(_baseline_ends(patient)), actor, rates)
     writes.mark_changed(patient)
@@ -52,12 +52,7 @@ def _baseline_ends(patient: Patient) -> set[date]:
     return {start - timedelta(1) for start in toxin.course_starts(dates)}
 
 
-def _freeze(
-    patient: Patient,
-    last: date,
-    actor: Any,
-    rates: dict[months.MeasureName, float | None] | None = None,
-) -> None:
+def _freeze(patient: Patient, last: date, actor: Any, rates: Rates | None = None) -> None:
     days = reads.days(patient, last - timedelta(months.MONTH), last) if rates is None else []
     period = months.period({day["date"]: day for day in days}, last)
     for measure, rate in (rates or {}).items():

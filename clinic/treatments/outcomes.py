@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from math import inf
-from typing import TypedDict
+from typing import NamedTuple
 
 from django.db.models import Count, Q
 
@@ -12,7 +12,7 @@ from diary.models import Clinic
 from diary.rules import months
 
 
-class Outcome(TypedDict):
+class Outcome(NamedTuple):
     """How many patients responded to one treatment."""
 
     treatment: str
@@ -33,22 +33,15 @@ def cohort(clinic: Clinic) -> dict[str, int]:
 
 def by_treatment(clinic: Clinic) -> list[Outcome]:
     """Counts responders. Discharged patients are in, since dropping them would flatter results."""
+    snapshots = Snapshot.objects.filter(patient__clinic=clinic)
     levels = defaultdict(list)
-    for outcomes in Snapshot.objects.filter(patient__clinic=clinic).values_list(
-        "outcomes", flat=True
-    ):
+    for outcomes in snapshots.values_list("outcomes", flat=True):
         for treatment, level in outcomes:
             levels[treatment].append(level)
     rows: list[Outcome] = []
     # BoNT-A's cycles come first, and by length so that cycle 10 follows cycle 9.
     for treatment in sorted(levels, key=lambda name: (len(name) if "cycle" in name else inf, name)):
         known = [level for level in levels[treatment] if level is not None]
-        rows.append(
-            {
-                "treatment": treatment,
-                "treated": len(levels[treatment]),
-                "assessed": len(known),
-                "responders": [sum(level >= least for level in known) for least in response.LEVELS],
-            }
-        )
+        responders = [sum(level >= least for level in known) for least in response.LEVELS]
+        rows.append(Outcome(treatment, len(levels[treatment]), len(known), responders))
     return rows

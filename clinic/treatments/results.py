@@ -53,7 +53,7 @@ class Treatments:
 
     @cached_property
     def toxin_baseline(self) -> response.Baseline | None:
-        return self._toxin_baselines[self.starts[-1]] if self.injections else None
+        return self.toxin_baselines[self.starts[-1]] if self.injections else None
 
     @cached_property
     def baseline(self) -> response.Baseline | None:
@@ -70,7 +70,7 @@ class Treatments:
         return min(covered, key=lambda period: months.rate(period) is None, default=None)
 
     @cached_property
-    def _toxin_baselines(self) -> dict[date, response.Baseline]:
+    def toxin_baselines(self) -> dict[date, response.Baseline]:
         """The baseline of each course of injections, by the date on which the course began."""
         found: dict[date, response.Baseline] = {}
         for frozen in self.records.baselines[self.patient.pk]:
@@ -102,7 +102,7 @@ class Treatments:
                 "off_protocol": injection.off_protocol,
                 "adverse_effects": injection.adverse_effects,
                 "comment": injection.comment,
-                **self._assess(self._toxin_baselines[course_start], start=injection.date, end=end),
+                **self._assess(self.toxin_baselines[course_start], start=injection.date, end=end),
             }
             for index, (injection, course_start, end) in enumerate(rows)
         ]
@@ -130,9 +130,8 @@ class Treatments:
         """Applies each guideline. Start rules are judged as at the first injection, if any."""
         start = self.starts[-1] if self.injections else self.last_day + DAY
         finished = [cycle for cycle in self.cycles if cycle["finished"] and cycle["start"] >= start]
-        treated = months.series(
-            self.days, self.last_day, ((self.last_day - start).days + 1) // MONTH
-        )
+        whole_months = ((self.last_day - start).days + 1) // MONTH if self.on_toxin else 0
+        treated = months.series(self.days, self.last_day, whole_months)
         candidate = self.candidate(start - DAY)
         return [
             {

@@ -7,14 +7,19 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from clinic.pages.base import page, posted, staff_view, to_patient
-from clinic.treatments import chance, cohort, injections
-from clinic.treatments.baseline_record_form import RecordForm
+from clinic.treatments import chance, cohort, injections, outcomes
 from clinic.treatments.cycles import Cycles
-from clinic.treatments.forms import BaselineForm, CourseForm, InjectionForm
+from clinic.treatments.forms import BaselineForm, CourseForm, InjectionForm, RecordForm
 from clinic.treatments.results import Treatments
 from diary.models import Course, Membership, Patient
 from diary.record import writes
-from diary.rules import drugs, months
+from diary.rules import drugs
+
+
+@staff_view
+def clinic_outcomes(request: HttpRequest, member: Membership) -> HttpResponse:
+    counts, rows = outcomes.cohort(member.clinic), outcomes.by_treatment(member.clinic)
+    return page(request, member, "outcomes", cohort=counts, rows=rows)
 
 
 @staff_view
@@ -34,10 +39,7 @@ def review(request: HttpRequest, member: Membership, patient: Patient) -> HttpRe
 def baseline_record(request: HttpRequest, member: Membership, patient: Patient) -> HttpResponse:
     found = Treatments(patient)
     cycles = Cycles(found)
-    start = found.starts[-1] if cycles.is_in_course else found.today
-    month = (
-        found.toxin_baseline if cycles.is_in_course else months.period(found.days, found.last_day)
-    )
+    start, month = cycles.course()
     stored = cycles.baseline_records[-1] if cycles.baseline_records else None
     form = RecordForm(
         posted(request),
@@ -94,13 +96,8 @@ def course(
     if stored and "delete" in request.POST:
         writes.edit(patient, stored, {"deleted": True}, request.user)
     elif form.is_valid():
-        writes.put(
-            patient,
-            Course,
-            key=str(course_id or uuid4()),
-            data=form.cleaned_data,
-            actor=request.user,
-        )
+        key = str(course_id or uuid4())
+        writes.put(patient, Course, key=key, data=form.cleaned_data, actor=request.user)
     else:
         context = {"form": form, "stored": stored, "drugs": drugs.CATALOGUE}
         return page(request, member, "patient/course", patient=patient, **context)

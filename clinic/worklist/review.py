@@ -8,7 +8,7 @@ from clinic.patients.batches import by_patient
 from clinic.patients.notes import patient_notes
 from clinic.patients.review import Review, review_each
 from clinic.worklist import alerts, findings
-from diary.models import Patient, Task
+from diary.models import Task
 from diary.rules import drugs, months
 from diary.work import batches
 

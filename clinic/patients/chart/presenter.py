@@ -57,13 +57,6 @@ class Event(NamedTuple):
     text: str
 
 
-class CalendarMonth(NamedTuple):
-    """One month of the calendar, with each week as the HTML of its cells."""
-
-    first: date
-    weeks: list[str]
-
-
 def tile(review: Review, name: months.MeasureName) -> Tile:
     baseline = review.baseline[name] if review.baseline else None
     return Tile(words.MEASURES[name], review.month[name], baseline, review.falls[name])
@@ -102,13 +95,13 @@ def events(review: Review) -> list[Event]:
     return sorted(found)
 
 
-def calendar(review: Review) -> list[CalendarMonth]:
-    """The diary's last six months, oldest first.
+def calendar(review: Review) -> dict[date, list[str]]:
+    """The diary's last six months by first day, oldest first. Each week is the HTML of its cells.
 
     The cells are written here, since a template spent a fifth of the page's time on them.
     """
     if not review.days:
-        return []
+        return {}
     firsts, began = [max(review.days).replace(day=1)], min(review.days)
     while len(firsts) < CALENDAR_MONTHS and firsts[0] > began:
         firsts.insert(0, (firsts[0] - timedelta(1)).replace(day=1))
@@ -121,16 +114,11 @@ def calendar(review: Review) -> list[CalendarMonth]:
             return "<td></td>"
         return _cell(on.day, *_describe(days.get(on), is_future=on > review.today))
 
-    return [
-        CalendarMonth(
-            first,
-            [
-                SafeString("".join(cell(on, first) for on in week))
-                for week in Calendar().monthdatescalendar(first.year, first.month)
-            ],
-        )
-        for first in firsts
-    ]
+    def weeks(month: date) -> list[str]:
+        rows = Calendar().monthdatescalendar(month.year, month.month)
+        return [SafeString("".join(cell(on, month) for on in week)) for week in rows]
+
+    return {first: weeks(first) for first in firsts}
 
 
 def _describe(day: Day | None, *, is_future: bool) -> tuple[str, str]:

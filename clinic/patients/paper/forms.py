@@ -71,11 +71,8 @@ class PaperDayForm(EditForm):
 
     def clean(self) -> None:
         values = self.cleaned_data
-        if (
-            self.has_changed()
-            and values.get("kind") in ("", "no")
-            and (values.get("intensity") or values.get("hours"))
-        ):
+        has_pain = values.get("intensity") or values.get("hours")
+        if self.has_changed() and has_pain and values.get("kind") in ("", "no"):
             self.add_error("kind", "Pain or hours need a headache.")
 
     def changes(self) -> Row:
@@ -97,15 +94,13 @@ class QuestionnaireForm(forms.Form):
         self.fields["date"] = DateField(label="Answered on", latest=today)
         for item in definition["items"]:
             label, values = item["prompt"], item["values"]
-            self.fields[item["key"]] = (
-                forms.TypedChoiceField(
-                    label=label,
-                    coerce=int,
-                    choices=[("", "–"), *zip(values, definition["options"], strict=True)],
-                )
-                if definition["options"]
-                else forms.IntegerField(label=label, min_value=values[0], max_value=values[-1])
-            )
+            field: forms.Field
+            if options := definition["options"]:
+                choices = [("", "–"), *zip(values, options, strict=True)]
+                field = forms.TypedChoiceField(label=label, coerce=int, choices=choices)
+            else:
+                field = forms.IntegerField(label=label, min_value=values[0], max_value=values[-1])
+            self.fields[item["key"]] = field
 
     def clean(self) -> None:
         if key := self.instrument.over_total(self.cleaned_data):

@@ -21,9 +21,8 @@ def diary(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
     today = patient.today()
     first = _month(request.GET.get("month"), today)
     following = (first + timedelta(31)).replace(day=1)
-    days = [
-        first + timedelta(n) for n in range((min(following, today + timedelta(1)) - first).days)
-    ]
+    last = min(following - timedelta(1), today)
+    days = [first + timedelta(n) for n in range(last.day)]
     forms = _forms(request, patient, days)
     if all([form.is_valid() for form in forms]):  # noqa: C419 (every row must show its errors)
         rows = {form.day: form.changes() for form in forms if form.has_changed()}
@@ -31,7 +30,7 @@ def diary(request: HttpRequest, member: Membership, patient: Patient) -> HttpRes
         messages.success(request, f"Saved changes to {len(rows)} of {first:%B}’s days.")
         return redirect(request.get_full_path())
 
-    logged = reads.days(patient, first, days[-1], fields=("date", "headache", "checked_in"))
+    logged = reads.days(patient, first, last, fields=("date", "headache", "checked_in"))
     return page(
         request,
         member,
@@ -77,10 +76,8 @@ def _forms(request: HttpRequest, patient: Patient, days: list[date]) -> list[Pap
 def questionnaire(
     request: HttpRequest, member: Membership, patient: Patient, key: str
 ) -> HttpResponse:
-    definition = next(
-        (f for f in questionnaires.forms(member.clinic) if f["instrument"] == key), None
-    )
-    if definition is None:
+    definitions = {form["instrument"]: form for form in questionnaires.forms(member.clinic)}
+    if not (definition := definitions.get(key)):
         raise Http404
     form = QuestionnaireForm(posted(request), patient.today(), definition)
     if not form.is_valid():
@@ -96,11 +93,6 @@ def questionnaire(
     day = answers.pop("date")
     entry = {"date": day, "instrument": key, "wording": definition["wording"], "answers": answers}
     # One paper form a date, so entering it again corrects it.
-    writes.put(
-        patient,
-        Questionnaire,
-        key=str(uuid5(patient.uid, f"paper {key} {day}")),
-        data=entry,
-        actor=request.user,
-    )
+    entry_key = str(uuid5(patient.uid, f"paper {key} {day}"))
+    writes.put(patient, Questionnaire, key=entry_key, data=entry, actor=request.user)
     return to_patient("chart", patient)

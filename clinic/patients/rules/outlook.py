@@ -41,11 +41,8 @@ def for_patient(outlook: StoredOutlook, month: Period, baseline: Period | None) 
     now, before, limits = months.rate(month), months.rate(baseline), {}
     if now is not None and now < CHRONIC_DAYS:
         limits["chronic"] = CHRONIC_DAYS
-    if (
-        baseline
-        and baseline["last"] < month["first"]
-        and response.level(response.fall(before, now))
-    ):
+    is_after_baseline = baseline and baseline["last"] < month["first"]
+    if is_after_baseline and response.level(response.fall(before, now)):
         limits["relapse"] = next(n for n in count() if not response.level(response.fall(before, n)))
     return {
         "horizon": outlook["horizon"],

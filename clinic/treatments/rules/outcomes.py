@@ -28,9 +28,8 @@ def responded(label: str, result: Result) -> Answer:
     if label == "ratio":
         reduction, adverse = result.get("reduction"), result.get("adverse_effects")
         return reduction / adverse > RATIO_CUT if reduction and adverse else None
-    if (
-        fall := result.get("hit6_fall") if label == "hit6" else result.get("headache_fall")
-    ) is None:
+    fall = result.get("hit6_fall") if label == "hit6" else result.get("headache_fall")
+    if fall is None:
         return None
     return {"days_30": fall >= 30, "days_50": fall >= 50, "hit6": fall > 30}[label]
 

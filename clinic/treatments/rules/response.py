@@ -132,8 +132,10 @@ def assess(
     length = min((until - start).days + 1, CYCLE)
     weeks = max(length, 0) // 7
     current = months.period(days, start + timedelta(length - 1)) if length >= MONTH else None
-    changes = falls(baseline, current)
-    score = score_after(hit6, start, until + timedelta(1))  # It is often asked at the next visit.
+    changes, end = falls(baseline, current), kept_up(current)
+    # HIT-6 recalls four weeks, so an earlier one does not count. It is often asked at the next visit.
+    latest = min(until + timedelta(1), start + timedelta(CYCLE + 14))
+    score = _latest(hit6, start + timedelta(MONTH), latest)
     change = score_change(score_before(hit6, baseline["last"] + timedelta(1)), score)
     return {
         "finished": has_ended or length >= REVIEW_FROM,
@@ -143,10 +145,8 @@ def assess(
         "current": current,
         "falls": changes,
         "level": level(changes["headache"]),
-        "reduction_grade": reduction_grade(baseline, kept_up(current)),
-        "wearing_off": (
-            _wearing_off(days, baseline, kept_up(current), start) if weeks >= 10 else None
-        ),
+        "reduction_grade": reduction_grade(baseline, end),
+        "wearing_off": _wearing_off(days, baseline, end, start) if weeks >= 10 else None,
         "hit6": score,
         "hit6_change": change,
         "hit6_meaningful": HIT6.is_meaningful(change),
@@ -164,11 +164,6 @@ def _wearing_off(days: Days, baseline: Period | None, end: Period | None, start:
 def score_before(scores: Sequence[Score], start: date) -> Score | None:
     """The latest score in the eight weeks up to a treatment's start."""
     return _latest(scores, start - HIT6_LOOK_BACK, start)
-
-
-def score_after(scores: Sequence[Score], start: date, until: date) -> Score | None:
-    """The latest score on treatment. HIT-6 recalls four weeks, so an earlier one does not count."""
-    return _latest(scores, start + timedelta(MONTH), min(until, start + timedelta(CYCLE + 14)))
 
 
 def score_change(before: Score | None, after: Score | None) -> int | None:

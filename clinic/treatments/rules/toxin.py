@@ -132,9 +132,9 @@ def _overuse(patient: Candidate) -> Criterion:
         return Criterion(text, True, "Recorded as managed")
     if patient.overuse is None:
         return Criterion(text, None, "Too few days logged")
-    return Criterion(
-        text, not patient.overuse, "Overuse logged" if patient.overuse else "None logged"
-    )
+    if patient.overuse:
+        return Criterion(text, False, "Overuse logged")
+    return Criterion(text, True, "None logged")
 
 
 def stop_rule(
@@ -169,11 +169,8 @@ def _remission(guideline: Guideline, on_treatment: Sequence[Period]) -> Criterio
             return False
         return None if months.rate(response.kept_up(month)) is None else True
 
-    return Criterion(
-        text,
-        all_of(*map(is_below, recent)),
-        "By month: " + ", ".join(months.in_words(m["headache"]) for m in recent),
-    )
+    counts = ", ".join(months.in_words(month["headache"]) for month in recent)
+    return Criterion(text, all_of(*map(is_below, recent)), f"By month: {counts}")
 
 
 def guidelines(changes: Mapping[str, Mapping[str, int]]) -> dict[str, Guideline]:
