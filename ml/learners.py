@@ -56,6 +56,8 @@ class OneAgainstRestSVM(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = self._start_fit(X, y)
+        if len(self.classes_) < 2:
+            raise ValueError("An SVM needs more than one class.")
         svm = OneVsRestClassifier(SVC(C=self.C, kernel=self.kernel))
         folds = inner_folds(X, y, random_state=self.random_state)
         self.model_ = CalibratedClassifierCV(svm, method="temperature", cv=folds, ensemble=True)

@@ -100,26 +100,22 @@ class LeaveOneOut:
     """Scores many sets of weights at once, as one matrix product over every pair of cases."""
 
     def __init__(self, cases: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> None:
-        first, second = np.triu_indices(len(labels))  # Similarity is symmetric.
-        self.pairs = np.zeros((len(labels), len(labels)), int)
-        self.pairs[first, second] = self.pairs[second, first] = np.arange(len(first))
-        self.has_gaps, self.answered = np.isnan(cases).any(), ~np.isnan(cases).all(axis=1)
-        self.alike, self.known = np.empty((2, self.answered.sum(), len(first)), np.float32)
-        for n, feature in enumerate(cases[self.answered]):
-            self.alike[n], self.known[n] = _compare(feature[first], feature[second])
-        self.labels, self.twins = labels, self.pairs[groups[:, None] == groups]
+        self.alike, self.known = np.empty((2, len(cases), len(labels) ** 2), np.float32)
+        for n, feature in enumerate(cases):
+            self.alike[n], self.known[n] = map(np.ravel, _compare(feature[:, None], feature))
+        self.has_gaps, self.labels = np.isnan(cases).any(), labels
+        self.twins = np.flatnonzero(groups[:, None] == groups)
 
     def __call__(self, population: np.ndarray, k: int) -> np.ndarray:
         """Return the share of each case's `k` nearest others that have its class, plus the accuracy."""
-        weights = np.ascontiguousarray(population[:, self.answered])
-        similarities = weights @ self.alike
+        similarities = population @ self.alike
         if self.has_gaps:
-            similarities /= np.maximum(weights @ self.known, 1e-9)
+            similarities /= np.maximum(population @ self.known, 1e-9)
         similarities[:, self.twins] = -1
         k = min(k, len(self.labels))
         agree = np.zeros((len(population), len(self.labels)))
         for counts, by_pair in zip(agree, similarities, strict=True):
-            square = by_pair.take(self.pairs)
+            square = by_pair.reshape(len(counts), -1)
             for _ in range(k):  # For a small k, this is several times faster than partitioning.
                 nearest = square.argmax(axis=1)
                 counts += self.labels[nearest] == self.labels

@@ -69,6 +69,7 @@ def checks(estimators, *marks):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:Using the fractional value max_samples")
 @pytest.mark.parametrize(("estimator", "check"), checks(QUICK) + checks(SLOW, pytest.mark.slow))
 def test_every_check(estimator, check, monkeypatch):
     # With all their candidates, which are scikit-learn's own learners, this would take minutes.

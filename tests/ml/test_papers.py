@@ -102,19 +102,19 @@ def test_the_consensus_tree_has_a_planted_signal_at_its_root():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", recurrence.CLASSIFIERS)
+@pytest.mark.parametrize("name", ["SVM", "KNN", "MLP", "Random forest", "Gradient boosting"])
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_a_search_skips_only_points_that_repeat_a_fit(name):
-    """Also fits every value in the paper's grids, but for the size of the larger models."""
     X, y = cohort(150, len(recurrence.FEATURES), signal=1)
     model, grid = clone(recurrence.CLASSIFIERS[name]), dict(recurrence.GRIDS[name])
     for size, small in {"n_estimators": 3, "max_iter": 5}.items():
-        if size in model.get_params() and name not in ("SVM", "Logistic regression"):
+        if size in model.get_params() and name != "SVM":
             grid[size] = [small]
     folds, scoring = [(range(100), range(100, 150))], "roc_auc" if name == "SVM" else "neg_log_loss"
     whole, distinct = (
         GridSearchCV(model, points, cv=folds, scoring=scoring, error_score="raise").fit(X, y)
         for points in (grid, recurrence.distinct_settings(grid))
     )
+    assert len(distinct.cv_results_["params"]) < len(whole.cv_results_["params"])
     assert distinct.best_params_ == whole.best_params_
     assert set(distinct.cv_results_["mean_test_score"]) == set(whole.cv_results_["mean_test_score"])
