@@ -36,8 +36,8 @@ class Categories(TransformerMixin, BaseEstimator):
         # The second of two categories repeats the first, and would be drawn twice as often.
         self.kept_ = ~(sources.duplicated() & (sources.map(sources.value_counts()) == 2)).to_numpy()
         self.names_ = sources[self.kept_].tolist()
-        numbers = self.encoder_.numbers_
-        self.is_binary_ = [name not in numbers or X[name].nunique() <= 2 for name in self.names_]
+        is_category = ~np.isin(self.names_, self.encoder_.numbers_)
+        self.is_binary_ = is_category | (X.nunique()[self.names_].to_numpy() <= 2)
         scores = self.encoder_.transform(X)[:, self.kept_]
         self.middles_ = (scores.min(axis=0) + scores.max(axis=0)) / 2
         return self
