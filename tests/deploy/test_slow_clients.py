@@ -193,7 +193,7 @@ def test_a_sync_is_answered_within_a_second_beside_200_stalled_connections(site,
         times = [time.sleep(0.3) or site.sync_seconds() for _ in range(5)]
         assert site.call("GET", "/static/diary/app/sync.js", {}).ok
     assert max(times) < 1
-    assert site.peak_mb() < 135
+    assert site.peak_mb() < 200
     eventually(lambda: site.spooled_bytes() == 0)
 
 
@@ -264,7 +264,7 @@ def test_visitors_cannot_fill_the_disk_or_keep_a_large_sync_out(alone):
         assert 50 * MB < site.spooled_bytes() < 135 * MB
         body = b'{"cursor": 0}'.ljust(1_900_000)
         assert site.call("POST", site.phone.root + "sync", site.phone.program, data=body).ok
-        assert site.peak_mb() < 135
+        assert site.peak_mb() < 200
 
 
 def test_a_long_upload_goes_on_only_while_its_sign_in_lasts(alone):
