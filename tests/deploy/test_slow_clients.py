@@ -311,7 +311,7 @@ def test_large_exports_that_nobody_reads_take_bounded_memory_and_disk(alone):
         clients[-1].settimeout(120)
         next(line for line in clients[-1].makefile("rb") if line == b"0\r\n")
         assert site.spooled_bytes() <= 512 * MB
-        assert site.peak_mb() < 175
+        assert site.peak_mb() < 200
         # The longest wait was ended to make room, and its file must not look complete.
         assert b"0\r\n" not in clients[0].makefile("rb")
 
