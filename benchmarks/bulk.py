@@ -1,7 +1,6 @@
 """The plain SQL in `diary/bulk.py`, beside the ORM doing the same. It stays only while it pays."""
 
 from argparse import Namespace
-from datetime import date
 
 from django.core.management import call_command
 from django.db import transaction
@@ -38,9 +37,7 @@ def run(options: Namespace) -> None:
 
 def _read(patient: Patient, model: type[Day | Entry], fields: list[str]) -> list[float]:
     def plain() -> list[object]:
-        return list(
-            bulk.read(model, fields, patient_ids=[patient.pk], first=date.min, last=date.max)
-        )
+        return list(bulk.read(model, fields, patient_ids=[patient.pk]))
 
     def orm() -> list[object]:
         return list(model.objects.filter(patient=patient).order_by("date").values_list(*fields))

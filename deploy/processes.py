@@ -94,7 +94,8 @@ def _load_application(path: str) -> Any:
     _end_with_parent(signal.SIGKILL)  # An orphan would keep the port from its successor.
     application = import_string(path)
     import_module(settings.ROOT_URLCONF)  # Or the first request would wait for every view to load.
-    gc.set_threshold(700)  # Python's own. At that of `apps.py`, dead replies would hold 90 MB more.
+    gc.freeze()  # Or each full collection walks all of Django.
+    gc.set_threshold(5000)  # At that of `apps.py`, dead replies would hold 90 MB more.
     sys.setswitchinterval(0.001)  # A sync would wait 5 ms behind an export at each of its queries.
 
     from deploy.http.front import Front  # It needs Django to be set up.

@@ -22,6 +22,7 @@ READERS: dict[type, Conversion] = {
     models.JSONField: orjson.loads,
     models.DateField: date.fromisoformat,
     MomentField: datetime.fromisoformat,
+    models.UUIDField: models.UUIDField().to_python,
 }
 
 
@@ -30,8 +31,8 @@ def read(
     fields: Sequence[str],
     *,
     patient_ids: Sequence[int],
-    first: date,
-    last: date,
+    first: date = date.min,
+    last: date = date.max,
 ) -> Iterator[tuple[Any, ...]]:
     """As `values_list`, for these patients' rows that touch these dates, by patient and date."""
     selected, readers = _readers(model, tuple(fields))
@@ -40,7 +41,7 @@ def read(
         cursor.execute(
             f"SELECT {selected} FROM {model._meta.db_table}"
             f" WHERE patient_id IN ({_marks(patient_ids)}) AND {ends_on} >= %s AND date <= %s"
-            " ORDER BY patient_id, date",
+            " ORDER BY patient_id, date, id",
             [*patient_ids, first.isoformat(), last.isoformat()],
         )
         return _converted(cursor.fetchall(), readers)
@@ -55,7 +56,7 @@ def live_entries(
     if model is PainReading:  # Whether one is live depends on its attack too.
         rows = model.objects.live().filter(patient__in=patient_ids).values_list(*columns)
     else:
-        rows = read(model, columns, patient_ids=patient_ids, first=date.min, last=date.max)
+        rows = read(model, columns, patient_ids=patient_ids)
     found: dict[int, list[dict[str, Any]]] = {pk: [] for pk in patient_ids}
     for *values, deleted, pk, _, _ in sorted(rows, key=itemgetter(-2, -1)):
         if not deleted:

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from clinic.patients.batches import in_batches
 from clinic.patients.review import Review, review_each
-from diary.models import Attack, Dose, Entry, Forecast, Patient
-from diary.record import reads
+from diary import bulk
+from diary.models import Attack, Day, Dose, Entry, Forecast, Patient
 from diary.rules import months
 
 
@@ -31,10 +31,9 @@ def _days(patients: QuerySet[Patient]) -> Table:
 
     def rows() -> Iterator[Sequence[Any]]:
         for batch in in_batches(patients):
-            days = reads.days_of([patient.pk for patient in batch], fields=columns)
-            for patient in batch:
-                for day in days[patient.pk]:
-                    yield patient.reference, *day.values()
+            references = {patient.pk: patient.reference for patient in batch}
+            for row in bulk.read(Day, ("patient_id", *columns), patient_ids=list(references)):
+                yield references[row[0]], *row[1:]
 
     return Table(["patient", *columns], rows())
 

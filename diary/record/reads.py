@@ -35,7 +35,7 @@ def days_of(
     found: dict[int, list[Any]] = {pk: [] for pk in patient_ids}
     if patient_ids:
         columns = (*fields, "patient_id")
-        for row in bulk.read(Day, columns, patient_ids=patient_ids, first=first, last=date.max):
+        for row in bulk.read(Day, columns, patient_ids=patient_ids, first=first):
             found[row[-1]].append(dict(zip(fields, row, strict=False)))
     return found
 
@@ -65,8 +65,16 @@ def changed_since(patient: Patient, revision: int) -> list[Row]:
     return [
         {"kind": kind, "data": row, **origin(row.pop("import_id"))}
         for kind, model in ENTRY_MODELS.items()
-        for row in _rows(model.objects.filter(patient=patient, revision__gt=revision), "import_id")
+        for row in _changed(patient, model, revision)
     ]
+
+
+def _changed(patient: Patient, model: type[Entry], revision: int) -> list[Row]:
+    if revision:
+        return _rows(model.objects.filter(patient=patient, revision__gt=revision), "import_id")
+    fields = ("key", *model.shown_fields(), "import_id")  # A new device takes the whole record.
+    rows = bulk.read(model, fields, patient_ids=[patient.pk])
+    return [_shown(dict(zip(fields, row, strict=True))) for row in rows]
 
 
 def origin(import_id: int | None) -> dict[str, int]:
