@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.utils import timezone
 
 from clinic.exports import record, tables
@@ -68,8 +68,7 @@ def download(
 ) -> HttpResponseBase:
     """Sends an export as a file, or a 503 while it would mix two migraine rules."""
     if kind not in ENTRIES_ONLY and recounts.waiting(patients_of(subject)).exists():
-        headers = {"Retry-After": "10"}
-        return HttpResponse(RECOUNTING, "text/plain; charset=utf-8", status=503, headers=headers)
+        return JsonResponse({"detail": RECOUNTING}, status=503, headers={"Retry-After": "10"})
     prefix = "cephalog-research" if research else "cephalog"
     name = f"{prefix}-{kind}-{timezone.now():%Y-%m-%d}.{'json' if kind == 'fhir' else format}"
     return StreamingHttpResponse(

@@ -1,6 +1,6 @@
-from typing import Any
+from http import HTTPStatus
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 
 from clinic import exports
 from clinic.exports.forms import ExportForm
@@ -10,9 +10,14 @@ from diary.models import Membership
 
 
 @administrator_view
-def export(request: HttpRequest, member: Membership) -> Any:
+def export(request: HttpRequest, member: Membership) -> HttpResponseBase:
     """Downloads the whole clinic's data, or shows the Data page with what was wrong."""
     form = ExportForm(request.GET)
     if not form.is_valid():
         return page(request, member, "data", form=UploadForm(), export_form=form)
-    return exports.download(member.clinic, request.user, **form.cleaned_data)
+    response = exports.download(member.clinic, request.user, **form.cleaned_data)
+    if response.status_code == HTTPStatus.SERVICE_UNAVAILABLE:
+        form.add_error("kind", exports.RECOUNTING)
+        response = page(request, member, "data", form=UploadForm(), export_form=form)
+        response.status_code, response["Retry-After"] = HTTPStatus.SERVICE_UNAVAILABLE, "10"
+    return response

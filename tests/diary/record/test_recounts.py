@@ -25,6 +25,9 @@ def test_a_new_migraine_rule_is_applied_in_turns_and_never_mixed_unsaid(clinic, 
     assert waiting() == 2
     refused = staff.get(DOWNLOAD + "days")
     assert (refused.status_code, "being recounted" in refused.text) == (503, True)
+    assert "Export the clinic’s data" in refused.text
+    fhir = staff.get(f"/api/v1/patients/{patients[-1].pk}/record.fhir")
+    assert (fhir.status_code, "being recounted" in fhir.json()["detail"]) == (503, True)
     assert (staff.get(DOWNLOAD + "record").status_code, waiting()) == (200, 2)
     assert {day["migraine"] for day in exported("days", clinic)} == {"no"}
     assert (staff.get(DOWNLOAD + "days").status_code, waiting()) == (200, 0)
