@@ -1,6 +1,7 @@
 from http import HTTPStatus
+from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest
 
 from clinic import exports
 from clinic.exports.forms import ExportForm
@@ -10,7 +11,7 @@ from diary.models import Membership
 
 
 @administrator_view
-def export(request: HttpRequest, member: Membership) -> HttpResponseBase:
+def export(request: HttpRequest, member: Membership) -> Any:
     """Downloads the whole clinic's data, or shows the Data page with what was wrong."""
     form = ExportForm(request.GET)
     if not form.is_valid():
