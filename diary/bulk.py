@@ -65,19 +65,16 @@ def live_entries(
 
 
 def upsert(
-    model: type[models.Model], rows: Iterable[Mapping[str, Any]], *, unique: Sequence[str] = ()
+    model: type[models.Model], rows: Iterable[Mapping[str, Any]], *, unique: Sequence[str]
 ) -> None:
     """As `bulk_create`, for rows that give every column. One that matches on `unique` is replaced."""
     writers = _writers(model)
     values = list(_converted(map(itemgetter(*writers), rows), writers.values()))
+    updates = ", ".join(f'"{name}" = excluded."{name}"' for name in writers if name not in unique)
     statement = (
         f"INSERT INTO {model._meta.db_table} ({_listed(writers)}) VALUES ({_marks(writers)})"
+        f" ON CONFLICT ({_listed(unique)}) DO UPDATE SET {updates}"
     )
-    if unique:
-        updates = ", ".join(
-            f'"{name}" = excluded."{name}"' for name in writers if name not in unique
-        )
-        statement += f" ON CONFLICT ({_listed(unique)}) DO UPDATE SET {updates}"
     with connection.cursor() as cursor:
         if len(values) == 1:  # Spares PostgreSQL's driver a pipeline.
             cursor.execute(statement, values[0])
